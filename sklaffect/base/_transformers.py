@@ -1,0 +1,227 @@
+"""The loop over recordings that all audio transformers share, and its two kinds of output."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from joblib import Parallel, delayed
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags
+
+from sklaffect._utils.files import StrPath
+from sklaffect._utils.messages import check_positive
+from sklaffect._utils.progress import progress
+from sklaffect.base._cache import ClipCache
+from sklaffect.exceptions import AudioError
+from sklaffect.io import MAX_DURATION, as_clips, clip_name
+from sklaffect.io._audio import read_waveform
+from sklaffect.io._clips import is_path
+
+
+class AudioTransformer(TransformerMixin, BaseEstimator, ABC):
+    """A transformer that treats each recording on its own. Subclass `AudioExtractor` or `AudioPreprocessor`.
+
+    Attributes
+    ----------
+    analysis_rate : int or None
+        A class that works at one fixed rate sets it here. Otherwise it works at `sample_rate`.
+    min_duration : float
+        Recordings shorter than this many seconds are refused.
+    """
+
+    analysis_rate: int | None = None
+    min_duration: float = 0.0
+
+    # Defaults for a subclass whose constructor doesn't offer them.
+    sample_rate: int = 16000
+    max_duration: float = MAX_DURATION
+    n_jobs: int | None = None
+    memory: StrPath | None = None
+    verbose: bool = False
+
+    @abstractmethod
+    def _transform_clip(self, waveform: np.ndarray, sample_rate: int) -> np.ndarray:
+        """The result for one mono float32 waveform, which must not be changed in place."""
+
+    @abstractmethod
+    def _join(self, results: list[np.ndarray]) -> np.ndarray:
+        """The output of `transform`, from each recording's result."""
+
+    def _check_params(self) -> None:
+        """Raise if a parameter is out of range. Subclasses extend this."""
+        check_positive("sample_rate", self.sample_rate, whole=True)
+        check_positive("max_duration", self.max_duration)
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Check the parameters. Nothing is learnt, and `transform` works without this."""
+        self._check_params()
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Transform each recording.
+
+        Parameters
+        ----------
+        X : list, array, Series or frame of recordings
+            Each is a path, a waveform at `sample_rate`, or `(waveform, rate)`.
+
+        Raises
+        ------
+        AudioError
+            With every recording that can't be used.
+        """
+        self._check_params()
+        clips = as_clips(X)
+        cache = None if self.memory is None else ClipCache(self.memory, self)
+        # Threads spare waveforms a copy, but decoding holds the GIL too often for them.
+        prefer = "processes" if is_path(clips[0]) else "threads"
+        # A reused worker may be in another folder.
+        located = (os.path.join(os.getcwd(), os.path.expanduser(clip)) if is_path(clip) else clip for clip in clips)
+        outcomes = Parallel(self.n_jobs, prefer=prefer, return_as="generator")(
+            delayed(self._attempt)(clip, cache) for clip in located
+        )
+        results = list(progress(outcomes, total=len(clips), label=type(self).__name__, unit="clip", show=self.verbose))
+        problems = [
+            f"{clip_name(clip, index)}: {result}"
+            for index, (clip, result) in enumerate(zip(clips, results, strict=True))
+            if isinstance(result, str)
+        ]
+        if problems:
+            raise AudioError(problems)
+        return self._join(results)
+
+    @property
+    def _rate(self) -> int:
+        return self.analysis_rate or self.sample_rate
+
+    def _attempt(self, clip: Any, cache: ClipCache | None) -> Any:
+        """The result for one recording, or else the reason that there is none."""
+        try:
+            return self._compute(clip) if cache is None else cache.fetch(clip, self._compute)
+        except ValueError as error:
+            return str(error)
+
+    def _read(self, clip: Any) -> np.ndarray:
+        return read_waveform(clip, self.sample_rate, self._rate, self.max_duration)
+
+    def _compute(self, clip: Any) -> np.ndarray:
+        waveform, minimum = self._read(clip), round(self.min_duration * self._rate)
+        if len(waveform) < minimum:
+            raise ValueError(
+                f"it lasts {len(waveform) / self._rate:.4g} s, and the minimum for {type(self).__name__} is "
+                f"{self.min_duration:g} s ({minimum} samples at {self._rate} Hz). Give a longer recording."
+            )
+        return self._transform_clip(waveform, self._rate)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        # `evaluate` runs a step outside the folds on the strength of this tag, so any fit of its own withdraws it.
+        kind = type(self)
+        tags.requires_fit = (kind.fit, kind.fit_transform) != (AudioTransformer.fit, AudioTransformer.fit_transform)
+        tags.input_tags.two_d_array = False
+        tags.input_tags.one_d_array = tags.input_tags.string = True
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+
+class AudioPreprocessor(AudioTransformer):
+    """Base of audio-to-audio steps, whose `transform` gives a 1-D object array of `(waveform, rate)`.
+
+    A subclass writes `_transform_clip(waveform, sample_rate)`, which returns a waveform at the same rate.
+    """
+
+    def _join(self, results: list[np.ndarray]) -> np.ndarray:
+        return np.fromiter(((waveform, self._rate) for waveform in results), object, len(results))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The one column, `audio`."""
+        return np.array(["audio"], object)
+
+
+class AudioExtractor(AudioTransformer):
+    """Base of extractors, whose `transform` gives float32 `(clips, features)`.
+
+    A subclass lists its `feature_names`, and writes `_transform_clip(waveform, sample_rate)`, which returns one row.
+    It may raise ValueError for a recording that it can't use.
+
+    Parameters
+    ----------
+    preprocessor : audio-to-audio step or a Pipeline of them, default=None
+        Applied to each recording as it is read, at the extractor's rate. The same steps placed before the extractor
+        would hold the whole corpus in memory.
+    sample_rate : int, default=16000
+        The rate of waveforms that come without one.
+    max_duration : float, default=14400
+        Longer recordings are refused, in seconds.
+    n_jobs : int, default=None
+        Recordings to work on at once. -1 uses every core.
+    memory : path, default=None
+        A folder in which to keep each recording's result, across fits, workers and runs.
+    verbose : bool, default=False
+        Show a progress bar on long work.
+
+    Examples
+    --------
+    >>> class Peak(AudioExtractor):
+    ...     feature_names = ["peak"]
+    ...     def _transform_clip(self, waveform, sample_rate):
+    ...         return [np.abs(waveform).max()]
+    >>> Peak().transform([np.array([0.25, -0.5])])
+    array([[0.5]], dtype=float32)
+    """
+
+    feature_names: Sequence[str]
+    preprocessor: AudioPreprocessor | Pipeline | None = None
+
+    def __init__(
+        self,
+        *,
+        preprocessor: AudioPreprocessor | Pipeline | None = None,
+        sample_rate: int = 16000,
+        max_duration: float = MAX_DURATION,
+        n_jobs: int | None = None,
+        memory: StrPath | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.preprocessor = preprocessor
+        self.sample_rate = sample_rate
+        self.max_duration = max_duration
+        self.n_jobs = n_jobs
+        self.memory = memory
+        self.verbose = verbose
+
+    def _preprocessing_steps(self) -> list[AudioPreprocessor]:
+        pairs = self.preprocessor.steps if isinstance(self.preprocessor, Pipeline) else [("", self.preprocessor)]
+        return [step for _, step in pairs if step not in (None, "passthrough")]
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        for step in self._preprocessing_steps():
+            if not isinstance(step, AudioPreprocessor) or step.__sklearn_tags__().requires_fit:
+                raise ValueError(
+                    f"preprocessor holds {step!r}. It takes an audio-to-audio step that needs no fitting, such as "
+                    "SilenceTrimmer(), or a Pipeline of them."
+                )
+            step._check_params()
+
+    def _read(self, clip: Any) -> np.ndarray:
+        waveform = super()._read(clip)
+        for step in self._preprocessing_steps():
+            waveform = step._transform_clip(waveform, self._rate)
+        return waveform
+
+    def _compute(self, clip: Any) -> np.ndarray:
+        result = np.asarray(super()._compute(clip), np.float32)
+        if not np.isfinite(result).all():
+            raise ValueError(f"{type(self).__name__} gives NaN or infinite features for it. Leave it out.")
+        return result
+
+    def _join(self, results: list[np.ndarray]) -> np.ndarray:
+        return np.stack(results)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The names of the columns."""
+        return np.array(self.feature_names, object)

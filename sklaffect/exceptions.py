@@ -1,0 +1,32 @@
+"""The errors and warnings that sklaffect raises under names of its own."""
+
+from collections.abc import Sequence
+
+__all__ = ["AudioError", "ModelFileError", "SpeakerLeakWarning"]
+
+
+class AudioError(ValueError):
+    """One or more recordings can't be used.
+
+    Attributes
+    ----------
+    problems : list of str
+        One line for each recording: its name, what was found and the remedy.
+    """
+
+    def __init__(self, problems: Sequence[str]) -> None:
+        super().__init__(list(problems))
+        self.problems = list(problems)
+
+    def __str__(self) -> str:
+        if len(self.problems) == 1:
+            return self.problems[0]
+        return "\n  ".join([f"{len(self.problems)} recordings can't be used:", *self.problems])
+
+
+class ModelFileError(ValueError):
+    """A model file is damaged, foreign or too new, or holds types that are not trusted."""
+
+
+class SpeakerLeakWarning(UserWarning):
+    """A score may be too high, because a speaker may be on both sides of a split."""

@@ -1,0 +1,72 @@
+"""The forms that a collection of recordings may take."""
+
+import os
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+
+def is_path(clip: Any) -> bool:
+    """Whether `clip` names a file."""
+    return isinstance(clip, str | os.PathLike)
+
+
+def has_rate(clip: Any) -> bool:
+    """Whether `clip` is a `(waveform, rate)` pair."""
+    return (
+        isinstance(clip, tuple | list)
+        and len(clip) == 2
+        and isinstance(clip[1], Real)
+        and hasattr(clip[0], "__len__")
+        and not isinstance(clip[0], str)
+    )
+
+
+def clip_name(clip: Any, index: int | None = None) -> str:
+    """What to call a recording in a message: its path, or else its place in `X`."""
+    if is_path(clip):
+        return str(clip)
+    return "The waveform" if index is None else f"X[{index}]"
+
+
+def as_clips(X: Any) -> list[Any]:
+    """The recordings of `X` as a list, without reading them.
+
+    `X` is a list, array or Series of recordings, a 2-D `(clips, samples)` array, or a frame with one column or an
+    `audio` column.
+
+    Examples
+    --------
+    >>> as_clips(np.array([["a.wav"], ["b.wav"]], dtype=object))
+    ['a.wav', 'b.wav']
+    """
+    if is_path(X):
+        raise ValueError(
+            f"X is one path, and a list of recordings is needed. Pass [{os.fspath(X)!r}], or load a folder with "
+            "sklaffect.datasets.load_folder and pass its data."
+        )
+    if has_rate(X):
+        raise ValueError("X is one (waveform, rate) pair, and a list of recordings is needed. Pass [(waveform, rate)].")
+    if hasattr(X, "columns"):
+        columns = list(X.columns)
+        if "audio" not in columns and len(columns) != 1:
+            raise ValueError(f"X has the columns {columns!s:.200}. Name the one that holds the recordings 'audio'.")
+        X = X["audio" if "audio" in columns else columns[0]]
+    if isinstance(X, np.ndarray) and X.ndim > 1:
+        is_numeric = X.dtype.kind in "fiu"
+        if X.shape[1:] == (1,) and not is_numeric:
+            X = X[:, 0]
+        elif is_numeric and (X.ndim > 2 or 0 < X.shape[1] <= 8):
+            raise ValueError(
+                f"X has shape {X.shape}, and a numeric X must be (clips, samples). Pass one recording with channels "
+                "as [waveform], and several as a list."
+            )
+    if isinstance(X, dict | set) or not np.iterable(X):
+        raise ValueError(f"X is a {type(X).__name__}. Pass a list of paths or waveforms, such as a corpus's data.")
+    clips = list(X)
+    if not clips:
+        raise ValueError("X is empty. Pass at least one recording.")
+    if all(isinstance(clip, Real) for clip in clips[:100]):
+        raise ValueError("X is one waveform, and a list of recordings is needed. Pass [waveform].")
+    return clips
