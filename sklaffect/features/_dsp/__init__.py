@@ -1,0 +1,1 @@
+"""Signal processing as plain array functions, under the thin estimators of `sklaffect.features`."""

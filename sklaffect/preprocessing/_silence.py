@@ -1,0 +1,88 @@
+"""Removing the silence around speech."""
+
+import numpy as np
+
+from sklaffect._utils.jit import compiled_in_order
+from sklaffect._utils.messages import check_positive
+from sklaffect.base import AudioPreprocessor
+from sklaffect.io import MAX_DURATION
+
+_WINDOW = 0.02
+
+
+@compiled_in_order
+def _scan(waveform: np.ndarray, window: int, threshold: float, hold: int) -> tuple[int, float]:
+    """Slide a window along, and find where its level first stays over `threshold` for `hold` samples.
+
+    Returns that sample (or -1) and the highest level so far. The level is `window ** 2` times the variance. Moving
+    one sample at a time, from zeros, gives the same cut however much silence comes before.
+    """
+    total = squares = highest = 0.0
+    run = 0
+    for t in range(len(waveform)):
+        entering = np.float64(waveform[t])
+        leaving = np.float64(waveform[t - window]) if t >= window else 0.0
+        total += entering - leaving
+        squares += entering * entering - leaving * leaving
+        level = window * squares - total * total
+        highest = max(highest, level)
+        run = run + 1 if level > threshold else 0
+        if run >= hold:
+            return t + 1 - run, highest
+    return -1, highest
+
+
+class SilenceTrimmer(AudioPreprocessor):
+    """Cut the silence before and after the sound in each recording. Pauses within it stay.
+
+    The cut doesn't depend on the gain, on a DC offset or on how long the silence is. A recording with no lasting
+    sound is left whole.
+
+    Parameters
+    ----------
+    top_db : float, default=30
+        Sound is whatever is within this many decibels of the loudest 20 ms.
+    min_sound : float, default=0.05
+        Sounds shorter than this many seconds, such as clicks, count as silence.
+    sample_rate : int, default=16000
+        The rate of the output, and of waveforms that come without one.
+    max_duration : float, default=14400
+        Longer recordings are refused, in seconds.
+    n_jobs : int, default=None
+        Recordings to work on at once.
+
+    Examples
+    --------
+    >>> padded = np.pad(np.cos(np.arange(8000)), 16000)
+    >>> [(waveform, rate)] = SilenceTrimmer().transform([padded])
+    >>> len(waveform) / rate
+    0.5
+    """
+
+    def __init__(
+        self,
+        *,
+        top_db: float = 30.0,
+        min_sound: float = 0.05,
+        sample_rate: int = 16000,
+        max_duration: float = MAX_DURATION,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.top_db = top_db
+        self.min_sound = min_sound
+        self.sample_rate = sample_rate
+        self.max_duration = max_duration
+        self.n_jobs = n_jobs
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        check_positive("top_db", self.top_db)
+        check_positive("min_sound", self.min_sound)
+
+    def _transform_clip(self, waveform: np.ndarray, sample_rate: int) -> np.ndarray:
+        window = round(_WINDOW * sample_rate)
+        hold = window + round(self.min_sound * sample_rate)  # a sound stays in the window for a window's length
+        threshold = _scan(waveform, window, np.inf, hold)[1] * 10 ** (-self.top_db / 10)
+        start, after = (_scan(samples, window, threshold, hold)[0] for samples in (waveform, waveform[::-1]))
+        stop = len(waveform) - after
+        return waveform if min(start, after) < 0 or stop - start < hold - window else waveform[start:stop]
