@@ -1,0 +1,5 @@
+"""Classifiers."""
+
+from sklaffect.models._svm import SVMClassifier
+
+__all__ = ["SVMClassifier"]
