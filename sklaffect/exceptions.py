@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-__all__ = ["AudioError", "ModelFileError", "SpeakerLeakWarning"]
+__all__ = ["AudioError", "ModelFileError", "PluginError", "SpeakerLeakWarning"]
 
 
 class AudioError(ValueError):
@@ -26,6 +26,10 @@ class AudioError(ValueError):
 
 class ModelFileError(ValueError):
     """A model file is damaged, foreign or too new, or holds types that are not trusted."""
+
+
+class PluginError(ValueError):
+    """A component that was asked for can't be imported, or two packages use its name."""
 
 
 class SpeakerLeakWarning(UserWarning):

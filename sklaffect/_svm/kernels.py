@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.utils import gen_batches
 
 _BATCH_VALUES = 1 << 21
-KEPT_ROWS = 16384  # the whole matrix then takes 1 GB
+KEPT_ROWS = 24000  # the whole matrix then takes 2.3 GB
 
 
 class LinearKernel:

@@ -1,6 +1,6 @@
 """Wording that error messages share, and the parameter checks that use it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 from numbers import Integral, Real
 
@@ -11,9 +11,9 @@ def listing(items: Iterable[object], most: int = 20) -> str:
     return ", ".join(words[:most]) + (f" and {len(words) - most} more" if len(words) > most else "")
 
 
-def unknown(what: str, name: object, choices: Collection[str]) -> str:
+def unknown(what: str, name: object, choices: Collection[str], *, closest: Sequence[str] = ()) -> str:
     """Say that `name` is not among `choices`, and suggest the closest."""
-    closest = get_close_matches(str(name), choices, n=1)
+    closest = closest or get_close_matches(str(name), choices, n=1)
     suggestion = f" Did you mean {closest[0]!r}?" if closest else ""
     return f"Unknown {what} {name!r}.{suggestion} The choices are: {listing(choices, 40)}."
 

@@ -1,6 +1,6 @@
 """Files and arrays to waveforms."""
 
-from sklaffect.io._audio import AUDIO_EXTENSIONS, MAX_DURATION, is_silent, load_audio
+from sklaffect.io._audio import AUDIO_EXTENSIONS, MAX_DURATION, has_audio, is_silent, load_audio
 from sklaffect.io._clips import as_clips, clip_name
 
-__all__ = ["AUDIO_EXTENSIONS", "MAX_DURATION", "as_clips", "clip_name", "is_silent", "load_audio"]
+__all__ = ["AUDIO_EXTENSIONS", "MAX_DURATION", "as_clips", "clip_name", "has_audio", "is_silent", "load_audio"]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import soxr
 
+from sklaffect._utils.files import StrPath
 from sklaffect._utils.messages import check_positive
 from sklaffect.exceptions import AudioError
 from sklaffect.io._clips import clip_name, has_rate, is_path
@@ -14,8 +15,7 @@ from sklaffect.io._decode import check_duration, decode
 
 MAX_DURATION = 4 * 3600.0
 AUDIO_EXTENSIONS = frozenset(
-    ".3gp .aac .ac3 .aif .aifc .aiff .amr .au .avi .caf .flac .flv .m4a .m4v .mka .mkv .mov .mp2 .mp3 .mp4 .mpeg "
-    ".mpg .nist .oga .ogg .ogv .opus .snd .sph .spx .w64 .wav .wave .weba .webm .wma .wmv .wv".split()
+    [".3gp", ".aac", ".ac3", ".aif", ".aifc", ".aiff", ".amr", ".au", ".avi", ".caf", ".flac", ".flv", ".m4a", ".m4v", ".mka", ".mkv", ".mov", ".mp2", ".mp3", ".mp4", ".mpeg", ".mpg", ".nist", ".oga", ".ogg", ".ogv", ".opus", ".snd", ".sph", ".spx", ".w64", ".wav", ".wave", ".weba", ".webm", ".wma", ".wmv", ".wv"]
 )
 
 _MAX_CHANNELS = 32
@@ -135,3 +135,11 @@ def is_silent(clip: Any) -> bool:
         return all(np.ptp(block) <= _SILENT_RANGE for block, _ in _mono_blocks(clip, 16000, np.inf))
     except ValueError as error:
         raise AudioError([f"{clip_name(clip)}: {error}"]) from None
+
+
+def has_audio(path: StrPath) -> bool:
+    """Whether a file starts with sound that can be decoded, whatever its name."""
+    try:
+        return any(True for _ in decode(path, np.inf))
+    except ValueError:
+        return False

@@ -58,6 +58,8 @@ class SpeakerScaler(TransformerMixin, BaseEstimator):
     (24, 384)
     """
 
+    reads_speakers = True  # the commands give such a model a frame
+
     def __init__(self, extractor: Any, *, min_clips: int = 10) -> None:
         self.extractor = extractor
         self.min_clips = min_clips

@@ -1,0 +1,37 @@
+"""Reaching into a model's nested estimators."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sklearn.pipeline import Pipeline
+
+from sklaffect._utils.messages import unknown
+
+
+def parts(model: Any) -> dict[str, Any]:
+    """`model` and every estimator within it, each under the prefix of its parameters, such as "" or "svc__"."""
+    nested = {f"{name}__": value for name, value in model.get_params().items() if hasattr(value, "get_params")}
+    return {"": model, **{prefix: part for prefix, part in nested.items() if not isinstance(part, type)}}
+
+
+def set_params(model: Any, params: Mapping[str, Any]) -> Any:
+    """`model.set_params`, with an error that suggests the closest name."""
+    for name in sorted(params, key=lambda name: name.count("__")):  # a replaced step brings parameters of its own
+        known = list(model.get_params())
+        try:
+            model.set_params(**{name: params[name]})
+        except (ValueError, AttributeError):
+            if name in known:
+                raise
+            closest = [other for other in known if other.endswith(f"__{name}")]
+            raise ValueError(unknown("parameter", name, known, closest=closest)) from None
+    return model
+
+
+def split_last(model: Any, X: Any) -> tuple[Any, Any]:
+    """A fitted model's last step and its input, so that several predictions share one extraction."""
+    while type(model) is Pipeline:
+        for _, step in model.steps[:-1]:
+            X = X if step in (None, "passthrough") else step.transform(X)
+        model = model[-1]
+    return model, X

@@ -1,0 +1,110 @@
+"""What each command does."""
+
+import json
+import warnings
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+import pandas as pd
+
+import sklaffect
+from sklaffect import model_selection, plugins
+from sklaffect._utils.estimators import set_params, split_last
+from sklaffect.cli._inputs import gather_recordings, in_terminal, load_corpus, model_input
+from sklaffect.cli._outputs import check_output, probability_columns, write_table
+from sklaffect.datasets import make_emotional_speech
+from sklaffect.exceptions import SpeakerLeakWarning
+from sklaffect.io import clip_name, is_silent
+from sklaffect.recipes import make_recipe
+
+Settings = dict[str, Any]
+
+
+def demo() -> None:
+    click.echo("Evaluating the recipe emotion-svm on synthetic speech. The first run compiles for a few seconds.\n")
+    corpus = make_emotional_speech(random_state=0)
+    click.echo(model_selection.evaluate(make_recipe("emotion-svm"), corpus.data, corpus.target, groups=corpus.groups))
+    click.echo(
+        "\nThis audio is synthetic, so the score says nothing about real speech. For real data, run one of:\n"
+        "  sklaffect evaluate path/to/emodb --dataset emodb --recipe emotion-svm\n"
+        "  sklaffect evaluate table.csv    (with the columns path, label and speaker)"
+    )
+
+
+def evaluate(
+    data: Path,
+    recipe: str,
+    paper: bool,
+    settings: Settings,
+    jobs: int | None,
+    folds: int | None,
+    predictions: Path | None,
+    as_json: bool,
+    **loader_options: Any,
+) -> None:
+    model = set_params(make_recipe(recipe, paper), settings)
+    corpus = load_corpus(data, **loader_options)
+    check_output(predictions, [data, *corpus.data])
+    X, cv = model_input(model, corpus.data, corpus.groups), folds or corpus.get("cv")
+    with in_terminal(model, jobs), warnings.catch_warnings():
+        if not as_json:
+            warnings.simplefilter("ignore", SpeakerLeakWarning)  # the report opens with it
+        result = model_selection.evaluate(model, X, corpus.target, groups=corpus.groups, cv=cv, verbose=True)
+    click.echo(json.dumps(result.to_dict(), indent=2) if as_json else result)
+    if predictions is not None:
+        table, probabilities = result.predictions.copy(), result.probabilities
+        table.insert(0, "path", [clip_name(corpus.data[row], row) for row in table.index])
+        numbers = None if probabilities is None else probability_columns(probabilities, probabilities.columns)
+        write_table(table, numbers, predictions)
+
+
+def train(
+    data: Path, output: Path, recipe: str, paper: bool, settings: Settings, jobs: int | None, **loader_options: Any
+) -> None:
+    model = set_params(make_recipe(recipe, paper), settings)
+    corpus = load_corpus(data, **loader_options)
+    check_output(output, [data, *corpus.data], is_table=False)
+    with in_terminal(model, jobs):
+        X = model_input(model, corpus.data, corpus.groups)
+        model_selection.fit_with_groups(model, X, corpus.target, corpus.groups)
+    sklaffect.save(model, output)
+    click.echo(f"Fitted {recipe} on all {len(corpus.data)} recordings, and saved it as {output}.")
+
+
+def predict(
+    model_file: Path,
+    recordings: tuple[Path, ...],
+    output: Path | None,
+    trust: tuple[str, ...],
+    settings: Settings,
+    jobs: int | None,
+) -> None:
+    model = set_params(sklaffect.load(model_file, trust), settings)
+    clips = gather_recordings(recordings)
+    paths = clips["audio"].tolist()
+    check_output(output, [model_file, *recordings, *paths])
+    with in_terminal(model, jobs):
+        last, inputs = split_last(model, model_input(model, paths, clips.get("speaker")))
+        labels = np.asarray(last.predict(inputs), object)
+        numbers = None
+        if hasattr(last, "predict_proba"):
+            numbers = probability_columns(last.predict_proba(inputs), last.classes_)
+    silent = np.array([is_silent(path) for path in paths])
+    labels[silent] = ""
+    if numbers is not None:
+        numbers.loc[silent] = np.nan
+    table = pd.DataFrame({"path": paths, "predicted": labels, "note": np.where(silent, "silence", "")}, dtype=object)
+    write_table(table, numbers, output)
+
+
+def extract(
+    recordings: tuple[Path, ...], features: str, output: Path | None, settings: Settings, jobs: int | None
+) -> None:
+    extractor = set_params(plugins.get("features", features)(), settings)
+    paths = gather_recordings(recordings)["audio"].tolist()
+    check_output(output, [*recordings, *paths])
+    with in_terminal(extractor, jobs):
+        values = extractor.fit_transform(paths)
+    write_table(pd.DataFrame({"path": paths}), pd.DataFrame(values, columns=extractor.get_feature_names_out()), output)

@@ -1,0 +1,117 @@
+"""The commands' arguments and help. `_actions` does their work."""
+
+import warnings
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import click
+
+from sklaffect import __version__, plugins
+from sklaffect.cli import _options as options
+
+_EXISTING = click.Path(exists=True, path_type=Path)
+_recordings = click.argument("recordings", nargs=-1, required=True, type=click.Path(path_type=Path))
+
+
+class _Group(click.Group):
+    """Shows errors and warnings about the user's input as messages, with no traceback."""
+
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
+                return super().invoke(context)
+        except (ValueError, OSError) as error:
+            if context.params["traceback"] or isinstance(error, BrokenPipeError):
+                raise
+            raise click.ClickException(str(error)) from None
+
+
+def _actions() -> ModuleType:
+    from sklaffect.cli import _actions
+
+    return _actions
+
+
+@click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__)
+@click.option("--traceback", is_flag=True, help="Show where an error came from.")
+def main(traceback: bool) -> None:
+    """Recognise emotion in speech, and measure how well that works on new speakers."""
+
+
+@main.command()
+def demo() -> None:
+    """Evaluate the default recipe on synthetic speech."""
+    _actions().demo()
+
+
+@main.command()
+@click.argument("data", type=_EXISTING)
+@options.loader
+@options.recipe
+@click.option(
+    "--folds", type=click.IntRange(2), help="Folds of whole speakers.  [default: one a speaker up to 10, else 5]"
+)
+@click.option("--predictions", type=options.NEW_FILE, help="Write each recording's out-of-fold prediction as CSV.")
+@click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
+def evaluate(**arguments: Any) -> None:
+    """Score a recipe on speakers that it hasn't heard.
+
+    DATA is a table of paths, labels and speakers, a folder with a subfolder for each class, or the folder of a corpus
+    that --dataset names.
+    """
+    _actions().evaluate(**arguments)
+
+
+@main.command()
+@click.argument("data", type=_EXISTING)
+@click.option("-o", "--output", type=options.NEW_FILE, required=True, help="The model file to write.")
+@options.loader
+@options.recipe
+def train(**arguments: Any) -> None:
+    """Fit a recipe on all of DATA, and save it.
+
+    DATA is as for evaluate.
+    """
+    _actions().train(**arguments)
+
+
+@main.command()
+@click.argument("model_file", metavar="MODEL", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@_recordings
+@options.output_table
+@click.option("--trust", multiple=True, metavar="TYPE", help="Another type that the model may hold. Repeatable.")
+@options.settings
+@options.jobs
+def predict(**arguments: Any) -> None:
+    """Label recordings with a saved model, as CSV.
+
+    RECORDINGS are files, folders or tables of paths. A silent recording gets no label, and the note "silence".
+    """
+    _actions().predict(**arguments)
+
+
+@main.command()
+@_recordings
+@click.option("--features", default="is09", show_default=True, help="An extractor from `sklaffect list`.")
+@options.output_table
+@options.settings
+@options.jobs
+def extract(**arguments: Any) -> None:
+    """Write the features of recordings as CSV.
+
+    RECORDINGS are files, folders or tables of paths.
+    """
+    _actions().extract(**arguments)
+
+
+@main.command("list")
+@click.argument("kind", required=False, type=click.Choice(plugins.KINDS))
+def list_components(kind: str | None) -> None:
+    """Show the extractors, models, datasets and recipes."""
+    for one in [kind] if kind else plugins.KINDS:
+        click.echo(one)
+        for name, package, _ in plugins.providers(one):
+            click.echo(f"  {name}" if package == "sklaffect" else f"  {name}  (from {package})")

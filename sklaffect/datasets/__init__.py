@@ -1,0 +1,23 @@
+"""Corpora as `Bunch(data, target, groups, frame)`.
+
+`data` holds absolute paths, `target` the labels, and `groups` the speakers, or None where they aren't known. `frame`
+has a row for each recording, with an `audio` column, a `speaker` column where there are speakers, and any metadata.
+"""
+
+from sklaffect.datasets._corpus import make_corpus
+from sklaffect.datasets._emodb import fetch_emodb, load_emodb
+from sklaffect.datasets._folder import load_folder
+from sklaffect.datasets._ravdess import fetch_ravdess, load_ravdess
+from sklaffect.datasets._synthetic import make_emotional_speech
+from sklaffect.datasets._table import load_table
+
+__all__ = [
+    "fetch_emodb",
+    "fetch_ravdess",
+    "load_emodb",
+    "load_folder",
+    "load_ravdess",
+    "load_table",
+    "make_corpus",
+    "make_emotional_speech",
+]

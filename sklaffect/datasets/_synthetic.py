@@ -1,0 +1,109 @@
+"""Speech-like audio from a source and a filter, for demonstrations and tests."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import Bunch, check_random_state
+
+from sklaffect._utils.messages import check_positive
+from sklaffect.datasets._corpus import make_corpus
+
+_RATE = 16000
+_VOWELS = np.array([[730, 1090, 2440], [530, 1840, 2480], [270, 2290, 3010], [570, 840, 2410], [300, 870, 2240]])
+_BANDWIDTHS = (90, 110, 170)
+
+
+class _Style(NamedTuple):
+    """A way of speaking. Each field is a base-2 logarithm relative to a plain voice, so styles add."""
+
+    pitch: float
+    melody: float
+    energy: float
+    tempo: float
+    brightness: float
+    breathiness: float
+
+
+_EMOTIONS = {
+    "angry": _Style(0.35, 0.5, 1.2, 0.3, 1.2, -0.5),
+    "happy": _Style(0.5, 1.2, 0.6, 0.15, 0.5, 0.4),
+    "neutral": _Style(0, 0, 0, 0, 0, 0),
+    "sad": _Style(-0.15, -0.8, -0.9, -0.45, -0.8, 1.2),
+}
+_BETWEEN_SPEAKERS = _Style(0.12, 0.2, 0.4, 0.1, 0.25, 0.3)
+_BETWEEN_TAKES = _Style(0.06, 0.2, 0.3, 0.07, 0.2, 0.25)
+
+
+def _syllable(f0: np.ndarray, formants: np.ndarray, style: _Style, random: np.random.RandomState) -> np.ndarray:
+    """A short hiss, and then a vowel at the pitch that `f0` gives for each sample."""
+    from scipy.signal import lfilter  # slow to import, and the loaders don't need it
+
+    phase = np.pi * np.cumsum(f0) / _RATE + 0.1
+    # A pulse train without aliasing: the sum of all the harmonics below half the rate, in closed form.
+    n_harmonics = int(_RATE / 2 / f0.max())
+    pulses = (np.sin((2 * n_harmonics + 1) * phase) / np.sin(phase) - 1) / (2 * np.sqrt(n_harmonics))
+    decay = np.exp(-2 * np.pi * 400 * 2**style.brightness / _RATE)
+    voice = lfilter([1], [1, -decay], pulses)
+    voice = voice / voice.std() + 0.08 * 2**style.breathiness * random.normal(size=len(f0))
+    for formant, bandwidth in zip(formants, _BANDWIDTHS, strict=True):
+        radius = np.exp(-np.pi * bandwidth / _RATE)
+        voice = lfilter([1], [1, -2 * radius * np.cos(2 * np.pi * formant / _RATE), radius**2], voice)
+    voice = np.diff(voice, prepend=0)  # radiation from the lips
+    hiss = 0.1 * np.diff(random.normal(size=len(f0) // 4 + 1)) * np.hanning(len(f0) // 4)
+    return np.concatenate([hiss, voice / voice.std() * np.hanning(len(f0)) ** 0.5])
+
+
+def _utterance(pitch: float, tract: float, style: _Style, random: np.random.RandomState) -> np.ndarray:
+    n_syllables = random.randint(5, 9)
+    # The melody wanders about a line that falls through the utterance.
+    octaves = style.pitch + 0.12 * 2**style.melody * random.normal(size=n_syllables + 1)
+    octaves += np.linspace(0.1, -0.1, n_syllables + 1)
+    pieces = [np.zeros(_RATE // 10)]
+    for k in range(n_syllables):
+        length = int(_RATE * 0.15 / 2**style.tempo * random.uniform(0.75, 1.25))
+        f0 = pitch * 2 ** np.linspace(octaves[k], octaves[k + 1], length)
+        vowel = _VOWELS[random.randint(len(_VOWELS))]
+        pieces.append(random.uniform(0.7, 1) * _syllable(f0, tract * vowel, style, random))
+    waveform = 0.02 * 2**style.energy * np.concatenate([*pieces, pieces[0]])
+    return (waveform + 1e-4 * random.normal(size=len(waveform))).astype(np.float32)
+
+
+def make_emotional_speech(
+    n_speakers: int = 8, n_repeats: int = 6, *, random_state: int | np.random.RandomState | None = None
+) -> Bunch:
+    """Synthesise speech-like clips of about 1.5 s in four emotions: angry, happy, neutral and sad.
+
+    Speakers and emotions differ in pitch, energy, tempo and voice quality. The clips are strings of vowels with no
+    words, and a score on them says nothing about real speech.
+
+    Parameters
+    ----------
+    n_speakers : int, default=8
+        They have low and high voices in turn.
+    n_repeats : int, default=6
+        How many clips each speaker has in each emotion.
+    random_state : int or RandomState, default=None
+
+    Returns
+    -------
+    corpus : Bunch
+        `data` is an object array of float32 waveforms at 16 kHz. `frame` has the columns audio, label and speaker.
+
+    Examples
+    --------
+    >>> corpus = make_emotional_speech(n_speakers=2, n_repeats=1, random_state=0)
+    >>> corpus.target[:4].tolist(), corpus.groups[-1]
+    (['angry', 'happy', 'neutral', 'sad'], 's02')
+    """
+    check_positive("n_speakers", n_speakers, whole=True)
+    check_positive("n_repeats", n_repeats, whole=True)
+    random, rows = check_random_state(random_state), []
+    for speaker in range(n_speakers):
+        pitch, tract = (195, 1.12) if speaker % 2 else (115, 0.98)
+        tract *= random.uniform(0.95, 1.05)
+        habit = random.normal(0, _BETWEEN_SPEAKERS)
+        for label, emotion in list(_EMOTIONS.items()) * n_repeats:
+            style = _Style(*(habit + random.normal(emotion, _BETWEEN_TAKES)))
+            rows.append((_utterance(pitch, tract, style, random), label, f"s{speaker + 1:02}"))
+    return make_corpus(pd.DataFrame(rows, columns=["audio", "label", "speaker"]))

@@ -1,0 +1,166 @@
+"""A corpus that a table lists."""
+
+import os
+import re
+from pathlib import Path, PureWindowsPath
+
+import pandas as pd
+from sklearn.utils import Bunch
+
+from sklaffect._utils.files import StrPath
+from sklaffect._utils.messages import check_choice, listing
+from sklaffect.datasets._cells import column_name, read_cells
+from sklaffect.datasets._corpus import make_corpus
+from sklaffect.datasets._files import absolute
+from sklaffect.datasets._spelling import check_spelling
+from sklaffect.io import AUDIO_EXTENSIONS
+
+_AUDIO_NAMES = ("audio", "path", "filepath", "file_path", "file", "filename", "file_name")
+_LIKE_SPEAKER = re.compile("speaker|spk|actor|subject|participant|person|talker|client")
+# Leading zeros make a cell a name. So does the form 3e1, which no program writes for a number.
+_WHOLE_NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,14})")
+_NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,14}|(?=[.,]\d))([.,]\d+([eE][-+]?\d{1,2})?|[eE][-+]\d{1,2})?")
+_LIKE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+def load_table(
+    path: StrPath,
+    target: str | None = "label",
+    groups: str | None = "speaker",
+    *,
+    audio: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> Bunch:
+    """Load the recordings that a CSV, TSV or spreadsheet file lists, one to a row.
+
+    Delimiters, title rows, blank rows, padding and the case of headers make no difference. Speakers are always text.
+    Another column is numeric if every cell is a plain number, with a decimal point or comma, so `03` and `NA` stay
+    text.
+
+    Parameters
+    ----------
+    path : path
+    target : str or None, default="label"
+        The column of labels. None loads a table that has none.
+    groups : str or None, default="speaker"
+        The column of speakers. Under the default, a table with nothing like a speaker column loads without speakers.
+    audio : str, default=None
+        The column of paths, which may be Windows paths, and relative to the table's folder. By default it is found by
+        its name (audio, path, file, filename) and by its cells' extensions.
+    sheet : str, default=None
+        The sheet, where several hold such a table.
+    encoding : str, default=None
+        The encoding of a text file that is neither UTF-8 nor UTF-16.
+
+    Returns
+    -------
+    corpus : Bunch
+        Its `frame` has every column under a lower-case name, with the absolute paths in `audio`.
+
+    Raises
+    ------
+    ValueError
+        With the rows, if files, labels or speakers are missing, or if two labels or speakers differ only by case.
+    """
+    table = absolute(path)
+    target, groups, audio = (None if name is None else column_name(str(name)) for name in (target, groups, audio))
+    try:
+        wanted = [name for name in (target, groups, audio, *_AUDIO_NAMES) if name]
+        cells = read_cells(table, wanted, sheet=sheet, encoding=encoding)
+        groups = _speaker_column(cells, groups, target)
+        frame = _interpret(cells, audio or _audio_column(cells), target, groups, table.parent)
+    except ValueError as error:
+        raise ValueError(f"{table}: {error}") from None
+    return make_corpus(frame, target=target, groups=groups)
+
+
+def _speaker_column(cells: pd.DataFrame, groups: str | None, target: str | None) -> str | None:
+    if groups != "speaker" or groups in cells:
+        return groups
+    if alike := [name for name in cells if _LIKE_SPEAKER.search(name) and name != target]:
+        raise ValueError(
+            f"it has no column 'speaker', but has {listing(map(repr, alike))}. Name the speakers' column with groups, "
+            f"as in groups={alike[0]!r}, or give groups=None if there is none."
+        )
+    return None
+
+
+def _audio_column(cells: pd.DataFrame) -> str:
+    def lists_recordings(name: str) -> bool:
+        return any(os.path.splitext(cell)[1].lower() in AUDIO_EXTENSIONS for cell in cells[name].head(20))
+
+    by_name, by_content = [name for name in _AUDIO_NAMES if name in cells], list(filter(lists_recordings, cells))
+    candidates = [name for name in by_name if name in by_content][:1] or by_content or by_name
+    if len(candidates) != 1:
+        raise ValueError(
+            f"it isn't clear which column lists the recordings: {listing(map(repr, candidates or cells))}. Call that "
+            "column 'path' in a header row, or name it with audio."
+        )
+    return candidates[0]
+
+
+def _interpret(cells: pd.DataFrame, audio: str, target: str | None, groups: str | None, folder: Path) -> pd.DataFrame:
+    for what, name in {"recording": audio, "label": target, "speaker": groups}.items():
+        if name is not None:
+            check_choice(f"{what} column", name, list(cells))
+            if len(blank := cells.index[cells[name] == ""]):
+                raise ValueError(f"the {what} ({name!r}) is missing in rows {listing(blank)}. Fill in or remove them.")
+    columns = {"audio": _locate(cells[audio], folder)}
+    for name in cells.columns.drop([audio, "audio"], errors="ignore"):
+        text = cells[name].str.normalize("NFC")
+        columns[name] = text.astype(str) if name in (groups, "speaker") else _to_numbers(text)
+        if name == target:
+            _check_numbers(text)
+        if name in (target, groups):
+            what = "labels" if name == target else "speakers"
+            check_spelling(what, list(map(str, columns[name].tolist())), text.index.tolist(), "rows")
+    if groups is not None:
+        columns.setdefault("speaker", columns[groups])
+    return pd.DataFrame(columns).reset_index(drop=True)
+
+
+def _to_numbers(text: pd.Series) -> pd.Series:
+    """The column as whole numbers or floats if every filled cell is one, and otherwise as it is."""
+    distinct = set(text.unique())
+    if all(map(_WHOLE_NUMBER.fullmatch, distinct)):
+        return text.astype("int64")
+    if distinct != {""} and all(map(_NUMBER.fullmatch, distinct - {""})):
+        return text.str.replace(",", ".").replace("", "nan").astype("float64")
+    return text.astype(str)
+
+
+def _check_numbers(text: pd.Series) -> None:
+    """Raise if ratings can be read in two ways, or if a stray word would turn them into classes."""
+    is_number = text.str.fullmatch(_NUMBER)
+    fractions = text[is_number & ~text.str.fullmatch(_WHOLE_NUMBER)]
+    if len(fractions) > len(text) / 2 and not is_number.all():
+        words = text[~is_number]
+        raise ValueError(
+            f"the labels are numbers, except in rows {listing(words.index)} ({words.iloc[0]!r}). Give a number there, "
+            "or remove those rows."
+        )
+    if is_number.all() and len(fractions) and fractions.str.fullmatch(_LIKE_THOUSANDS).all():
+        raise ValueError(
+            f"the comma in {fractions.iloc[0]!r} (row {fractions.index[0]}) may mark decimals or thousands. Write the "
+            "labels with a decimal point and no thousands mark."
+        )
+
+
+def _locate(cells: pd.Series, folder: Path) -> pd.Series:
+    """Absolute paths. Those from another machine's drive are looked for in `folder`, by their longest tail."""
+    paths = [os.path.normpath(os.path.join(folder, os.path.expanduser(cell.replace("\\", "/")))) for cell in cells]
+    lost = [row for row, path in enumerate(paths) if not os.path.isfile(path)]
+    foreign = {row: path.parts for row in lost if (path := PureWindowsPath(cells.iloc[row])).drive}
+    # Every path loses the same leading folders, so that two files never become one.
+    for depth in range(1, len(os.path.commonprefix([parts[:-1] for parts in foreign.values()])) + 1):
+        if any(folder.joinpath(*parts[depth:]).is_file() for parts in foreign.values()):
+            for row, parts in foreign.items():
+                paths[row] = str(folder.joinpath(*parts[depth:]))
+            break
+    if missing := [f"{cells.iloc[row]} (row {cells.index[row]})" for row in lost if not os.path.isfile(paths[row])]:
+        raise ValueError(
+            f"{len(missing)} recording(s) don't exist: {listing(missing, 100)}. Give absolute paths, or paths relative "
+            f"to {folder}."
+        )
+    return pd.Series(paths, cells.index)

@@ -1,0 +1,53 @@
+"""Extracting features once for all the folds, where that can leak nothing."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from sklearn.base import clone
+from sklearn.pipeline import FeatureUnion, Pipeline
+
+from sklaffect._utils.estimators import parts
+from sklaffect.base import AudioTransformer
+from sklaffect.io import as_clips
+
+
+def _learns_nothing(step: Any) -> bool:
+    """Whether each row of the step's output depends on one recording alone. Only our base classes promise that."""
+    if isinstance(step, Pipeline | FeatureUnion):
+        members = step.steps if isinstance(step, Pipeline) else step.transformer_list
+        return all(_learns_nothing(member) for _, member in members)
+    if isinstance(step, AudioTransformer):
+        return not step.__sklearn_tags__().requires_fit
+    return step is None or isinstance(step, str)
+
+
+def _holds_recordings(X: Any) -> bool:
+    try:
+        as_clips(X)
+    except ValueError:
+        return False
+    return True
+
+
+@contextmanager
+def extracted_once(model: Any, X: Any) -> Iterator[tuple[Any, Any]]:
+    """Give a model and an `X` that behave like these, and read every recording before any training.
+
+    A Pipeline's leading extractors run here. One that is nested more deeply gets a temporary cache.
+    """
+    model = clone(model)
+    if type(model) is Pipeline:
+        n_leading = next((k for k, (_, step) in enumerate(model.steps) if not _learns_nothing(step)), 0)
+        if any(isinstance(part, AudioTransformer) for part in parts(model[:n_leading]).values()):
+            yield model[n_leading:], model[:n_leading].fit_transform(X)
+            return
+    steps = [part for part in parts(model).values() if isinstance(part, AudioTransformer) and _learns_nothing(part)]
+    with TemporaryDirectory(prefix="sklaffect-") as folder:
+        for step in steps:
+            if step.get_params(deep=False).get("memory", "absent") is None:
+                step.set_params(memory=folder)
+        if steps and _holds_recordings(X):
+            steps[0].transform(X)
+        yield model, X

@@ -1,0 +1,133 @@
+"""Conformance checks."""
+
+import pickle
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import joblib
+import numpy as np
+import pandas as pd
+from sklearn.base import clone, is_regressor
+from sklearn.exceptions import SkipTestWarning
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+from sklearn.utils.estimator_checks import check_estimator
+
+from sklaffect._utils.estimators import parts
+from sklaffect.base import AudioTransformer
+from sklaffect.persistence import load, save
+from sklaffect.testing._cases import Case, audio_case, table_case
+
+
+def check_component(component: Any) -> None:
+    """Raise AssertionError, with the name of the check, unless an estimator behaves as sklaffect's own do.
+
+    An estimator of feature tables must pass scikit-learn's `check_estimator`. Every estimator must:
+
+    - give the same result for any form of its input, and leave that input unchanged;
+    - give the same result for a row alone and in a batch;
+    - give the same result after clone, pickle, save and a fit in another process;
+    - give finite output or a ValueError for degenerate input, and a ValueError for invalid input.
+
+    Parameters
+    ----------
+    component : estimator, or a class or function that makes one
+        It takes audio or a 2-D table. A recipe's Pipeline is welcome. Every `random_state` in it is set to 0.
+    """
+    estimator = clone(component() if isinstance(component, type) or not hasattr(component, "fit") else component)
+    members = parts(estimator)
+    estimator.set_params(**{name: 0 for name in estimator.get_params() if name.split("__")[-1] == "random_state"})
+    with TemporaryDirectory() as scratch:
+        if any(isinstance(part, AudioTransformer) for part in members.values()) or not _takes_tables(estimator):
+            with_speakers = any(getattr(part, "reads_speakers", False) for part in members.values())
+            case = audio_case(Path(scratch), with_speakers=with_speakers)
+        else:
+            case = table_case(is_regression=is_regressor(estimator))
+            if not isinstance(estimator, Pipeline):  # which fits its steps in place, and so fails by design
+                with _check("scikit-learn's check_estimator"), warnings.catch_warnings():
+                    warnings.simplefilter("ignore", SkipTestWarning)
+                    check_estimator(estimator)
+        _run_checks(estimator, case, Path(scratch))
+
+
+def _takes_tables(estimator: Any) -> bool:
+    return get_tags(estimator[0] if isinstance(estimator, Pipeline) else estimator).input_tags.two_d_array
+
+
+@contextmanager
+def _check(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise AssertionError(f"Failed check: {name}. {type(error).__name__}: {error}") from error
+
+
+def _fitted(estimator: Any, X: Any, y: np.ndarray) -> Any:
+    return clone(estimator).fit(X, y)
+
+
+def _outputs(model: Any, X: Any) -> list[np.ndarray]:
+    """The numbers that a model gives for each row. Those of an audio step are the waveform's."""
+    method = next(getattr(model, name) for name in ("predict_proba", "predict", "transform") if hasattr(model, name))
+    return [np.asarray(row[0] if isinstance(row, tuple) else row) for row in np.asarray(method(X))]
+
+
+def _assert_same(found: list[np.ndarray], expected: list[np.ndarray]) -> None:
+    for row, expected_row in zip(found, expected, strict=True):
+        if row.dtype.kind == "f":
+            np.testing.assert_allclose(row, expected_row, rtol=1e-4, atol=1e-5, equal_nan=False)
+        else:
+            np.testing.assert_array_equal(row, expected_row)
+
+
+def _run_checks(estimator: Any, case: Case, folder: Path) -> None:
+    X, y, before = case.X, case.y, joblib.hash(case.X)
+    with _check("fit, with one row of output for each input"):
+        model = _fitted(estimator, X, y)
+        expected = _outputs(model, X)
+        assert len(expected) == len(y), f"{len(y)} rows went in, and {len(expected)} came out."
+    with _check("the input is left unchanged"):
+        assert joblib.hash(X) == before, "X was changed in place."
+    if hasattr(model, "transform") and hasattr(model, "get_feature_names_out"):
+        with _check("a name for each feature"):
+            n_columns = np.asarray(model.transform(X)).reshape(len(y), -1).shape[1]
+            assert len(set(model.get_feature_names_out())) == n_columns, f"There are {n_columns} columns."
+    for name, form in case.forms.items():
+        with _check(f"the same result from {name}"):
+            _assert_same(_outputs(model, form), expected)
+    with _check("the same result alone as in a batch"):
+        for row in (0, 1, len(y) - 1):
+            alone = X.iloc[row : row + 1] if isinstance(X, pd.DataFrame) else X[row : row + 1]
+            _assert_same(_outputs(model, alone), expected[row : row + 1])
+    _check_copies(model, case, expected, folder)
+    _check_odd_input(model, case)
+
+
+def _check_copies(model: Any, case: Case, expected: list[np.ndarray], folder: Path) -> None:
+    with _check("the same result after clone"):
+        _assert_same(_outputs(_fitted(model, case.X, case.y), case.X), expected)
+    with _check("the same result after pickle"):
+        _assert_same(_outputs(pickle.loads(pickle.dumps(model)), case.X), expected)
+    with _check("the same result after save and load"):
+        save(model, folder / "model")
+        own_types = [type(part) for part in parts(model).values()]
+        _assert_same(_outputs(load(folder / "model", trusted=own_types), case.X), expected)
+    with _check("the same result from a parallel fit"):
+        for fitted in joblib.Parallel(2)(joblib.delayed(_fitted)(model, case.X, case.y) for _ in range(2)):
+            _assert_same(_outputs(fitted, case.X), expected)
+
+
+def _check_odd_input(model: Any, case: Case) -> None:
+    for name, X in (case.degenerate | case.invalid).items():
+        wanted = "a ValueError" if name in case.invalid else "finite output or a ValueError"
+        with _check(f"{wanted} for {name}"):
+            try:
+                rows = _outputs(model, X)
+            except ValueError:
+                continue
+            assert name not in case.invalid, "It was accepted."
+            assert all(row.dtype.kind != "f" or np.isfinite(row).all() for row in rows), "The output isn't finite."
