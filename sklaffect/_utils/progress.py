@@ -1,5 +1,6 @@
 """Progress bars."""
 
+import sys
 from collections.abc import Iterable
 from typing import TypeVar
 
@@ -10,4 +11,7 @@ T = TypeVar("T")
 
 def progress(items: Iterable[T], *, total: int, label: str, unit: str, show: bool) -> Iterable[T]:
     """Pass `items` through. With `show`, draw a bar on standard error once they have taken a second."""
-    return tqdm(items, total=total, desc=label, unit=unit, delay=1, leave=False) if show else items
+    interval = 0.1 if sys.stderr.isatty() else 2  # a log keeps every redrawing
+    return (
+        tqdm(items, total=total, desc=label, unit=unit, delay=1, mininterval=interval, leave=False) if show else items
+    )

@@ -32,7 +32,7 @@ def _cell_text(value: object) -> str:
 
 
 def _sheets(path: Path, sheet: str | None) -> dict[str, Rows]:
-    with CalamineWorkbook.from_path(path) as book:
+    with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
         if sheet is not None:
             check_choice("sheet", sheet, book.sheet_names)
         names = book.sheet_names if sheet is None else [sheet]

@@ -17,7 +17,11 @@ _SKIPPED_EXTENSIONS = frozenset(
 
 def absolute(path: StrPath) -> Path:
     """`path` from the root, so that it means the same in a worker with another working directory."""
-    return Path(path).expanduser().absolute()
+    full = Path(path).expanduser().absolute()
+    if ".." not in full.parts:
+        return full
+    # A file that is a link keeps its own name.
+    return full.resolve() if full.is_dir() else full.parent.resolve() / full.name
 
 
 def _is_visible(name: str) -> bool:
@@ -40,7 +44,8 @@ def find_recordings(folder: StrPath) -> list[Path]:
     root = absolute(folder)
     if not root.is_dir():
         raise FileNotFoundError(f"There is no folder {root}. Check the path.")
-    found, visited = [], set()
+    found: list[Path] = []
+    visited = set()
     for parent, folders, names in os.walk(root, onerror=_raise, followlinks=True):
         if (real := os.path.realpath(parent)) in visited:  # a link to a folder that is already in
             folders.clear()

@@ -55,15 +55,15 @@ def _syllable(f0: np.ndarray, formants: np.ndarray, style: _Style, random: np.ra
 
 
 def _utterance(pitch: float, tract: float, style: _Style, random: np.random.RandomState) -> np.ndarray:
-    n_syllables = random.randint(5, 9)
+    vowels = _VOWELS[random.permutation(8) % len(_VOWELS)]
+    n_syllables = len(vowels)
     # The melody wanders about a line that falls through the utterance.
     octaves = style.pitch + 0.12 * 2**style.melody * random.normal(size=n_syllables + 1)
     octaves += np.linspace(0.1, -0.1, n_syllables + 1)
     pieces = [np.zeros(_RATE // 10)]
-    for k in range(n_syllables):
+    for k, vowel in enumerate(vowels):
         length = int(_RATE * 0.15 / 2**style.tempo * random.uniform(0.75, 1.25))
         f0 = pitch * 2 ** np.linspace(octaves[k], octaves[k + 1], length)
-        vowel = _VOWELS[random.randint(len(_VOWELS))]
         pieces.append(random.uniform(0.7, 1) * _syllable(f0, tract * vowel, style, random))
     waveform = 0.02 * 2**style.energy * np.concatenate([*pieces, pieces[0]])
     return (waveform + 1e-4 * random.normal(size=len(waveform))).astype(np.float32)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 
 import pandas as pd
@@ -149,11 +150,13 @@ def _check_numbers(text: pd.Series) -> None:
 
 def _locate(cells: pd.Series, folder: Path) -> pd.Series:
     """Absolute paths. Those from another machine's drive are looked for in `folder`, by their longest tail."""
-    paths = [os.path.normpath(os.path.join(folder, os.path.expanduser(cell.replace("\\", "/")))) for cell in cells]
+    paths = [os.path.join(folder, os.path.expanduser(cell.replace("\\", "/"))) for cell in cells]
+    paths = [str(absolute(path)) if ".." in path else os.path.normpath(path) for path in paths]
     lost = [row for row, path in enumerate(paths) if not os.path.isfile(path)]
     foreign = {row: path.parts for row in lost if (path := PureWindowsPath(cells.iloc[row])).drive}
     # Every path loses the same leading folders, so that two files never become one.
-    for depth in range(1, len(os.path.commonprefix([parts[:-1] for parts in foreign.values()])) + 1):
+    levels = zip(*(parts[:-1] for parts in foreign.values()), strict=False)
+    for depth, _ in enumerate(takewhile(lambda names: len(set(names)) == 1, levels), 1):
         if any(folder.joinpath(*parts[depth:]).is_file() for parts in foreign.values()):
             for row, parts in foreign.items():
                 paths[row] = str(folder.joinpath(*parts[depth:]))

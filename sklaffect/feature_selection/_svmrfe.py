@@ -103,7 +103,7 @@ class SVMRFE(SelectorMixin, BaseEstimator):
         step = _count("step", self.step, n_features, 1)
         sizes = [*range(n_features, size, -step), *range(size, 1, -step), 1]
 
-        vars(self).pop("cv_results_", None)
+        self.__dict__.pop("cv_results_", None)
         if self.cv is not None:
             scores = self._cross_validate(X, y, groups, sizes, size)[::-1]
             self.cv_results_ = {"n_features": np.array(sizes[::-1][: len(scores)]), "test_score": scores}

@@ -14,9 +14,11 @@ from sklaffect.io._clips import clip_name, has_rate, is_path
 from sklaffect.io._decode import check_duration, decode
 
 MAX_DURATION = 4 * 3600.0
-AUDIO_EXTENSIONS = frozenset(
-    [".3gp", ".aac", ".ac3", ".aif", ".aifc", ".aiff", ".amr", ".au", ".avi", ".caf", ".flac", ".flv", ".m4a", ".m4v", ".mka", ".mkv", ".mov", ".mp2", ".mp3", ".mp4", ".mpeg", ".mpg", ".nist", ".oga", ".ogg", ".ogv", ".opus", ".snd", ".sph", ".spx", ".w64", ".wav", ".wave", ".weba", ".webm", ".wma", ".wmv", ".wv"]
-)
+_EXTENSIONS = """
+    3gp aac ac3 aif aifc aiff amr au avi caf flac flv m4a m4v mka mkv mov mp2 mp3 mp4 mpeg mpg nist oga ogg ogv opus
+    snd sph spx w64 wav wave weba webm wma wmv wv
+"""
+AUDIO_EXTENSIONS = frozenset(f".{extension}" for extension in _EXTENSIONS.split())
 
 _MAX_CHANNELS = 32
 _MIN_RATE = 1000

@@ -12,9 +12,7 @@ from sklaffect._utils.files import StrPath
 _BLOCK = 1 << 15
 _OPTIONS = {
     "protocol_whitelist": "none",  # a playlist must not open other files or addresses
-    # Most of the time spent on a short WAV goes to probing its packets for a hidden codec, and to handling them.
-    "max_probe_packets": "1",
-    "max_size": "4096",
+    "max_probe_packets": "1",  # most of the time spent on a short WAV would go to probing for a hidden codec
 }
 
 
@@ -33,7 +31,7 @@ def decode(path: StrPath, max_duration: float) -> Iterator[tuple[np.ndarray, int
             if not file.read(1):
                 raise ValueError("the file is empty. Copy or record it again.")
             file.seek(0)
-            with av.open(file, "r", container_options=_OPTIONS, metadata_errors="ignore") as container:
+            with av.open(file, "r", container_options=_OPTIONS) as container:
                 if not container.streams.audio:
                     raise ValueError("the file has no audio stream. Give a sound file, or a video with sound.")
                 check_duration((container.duration or 0) / av.time_base, max_duration)

@@ -12,11 +12,11 @@ def count_outcomes(units: np.ndarray, labels: np.ndarray, predicted: np.ndarray,
 
     All three arguments are numbered from 0. The result is `(units, 3, classes)`.
     """
-    counts = np.zeros((units.max() + 1, 3, n_classes))
-    np.add.at(counts, (units, 0, labels), labels == predicted)
-    np.add.at(counts, (units, 1, labels), 1)
-    np.add.at(counts, (units, 2, predicted), 1)
-    return counts
+    size, starts = (units.max() + 1) * n_classes, units * n_classes
+    tallies = ((labels, labels == predicted), (labels, None), (predicted, None))
+    return np.stack(
+        [np.bincount(starts + codes, weights, size).reshape(-1, n_classes) for codes, weights in tallies], 1
+    )
 
 
 def class_scores(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -2,10 +2,13 @@
 
 import numpy as np
 
+from sklaffect._utils.messages import check_positive
 from sklaffect.base import AudioPreprocessor
 from sklaffect.io import MAX_DURATION
 
 _LEVEL = 0.1
+# numpy never changes RandomState's stream, so a saved model always hears the same noise.
+_NOISE = np.random.RandomState(0).normal(size=1 << 16).astype(np.float32)
 
 
 class LevelNormalizer(AudioPreprocessor):
@@ -15,6 +18,9 @@ class LevelNormalizer(AudioPreprocessor):
 
     Parameters
     ----------
+    noise_db : float, default=None
+        Also add a fixed white noise this many decibels below that level. It masks fainter noise, such as the rounding
+        in a quiet 16-bit file, which would otherwise still tell the gain.
     sample_rate : int, default=16000
         The rate of the output, and of waveforms that come without one.
     max_duration : float, default=14400
@@ -30,15 +36,30 @@ class LevelNormalizer(AudioPreprocessor):
     """
 
     def __init__(
-        self, *, sample_rate: int = 16000, max_duration: float = MAX_DURATION, n_jobs: int | None = None
+        self,
+        *,
+        noise_db: float | None = None,
+        sample_rate: int = 16000,
+        max_duration: float = MAX_DURATION,
+        n_jobs: int | None = None,
     ) -> None:
+        self.noise_db = noise_db
         self.sample_rate = sample_rate
         self.max_duration = max_duration
         self.n_jobs = n_jobs
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        if self.noise_db is not None:
+            check_positive("noise_db", self.noise_db)
 
     def _transform_clip(self, waveform: np.ndarray, sample_rate: int) -> np.ndarray:
         centred = waveform - np.float32(waveform.mean(dtype=np.float64))
         power = np.einsum("i,i", centred, centred, dtype=np.float64) / len(centred)
         if power > 1e-30:
             centred *= np.float32(_LEVEL / np.sqrt(power))
+        if self.noise_db is not None:
+            noise = _NOISE[: len(centred)] * np.float32(_LEVEL * 10 ** (-self.noise_db / 20))
+            for start in range(0, len(centred), len(noise)):
+                centred[start : start + len(noise)] += noise[: len(centred) - start]
         return centred

@@ -10,5 +10,5 @@ from sklaffect.preprocessing import LevelNormalizer, SilenceTrimmer
 
 def emotion_svm() -> Pipeline:
     """One label for each utterance, whatever its gain and the silence around it."""
-    preprocessor = make_pipeline(SilenceTrimmer(), LevelNormalizer())
+    preprocessor = make_pipeline(SilenceTrimmer(), LevelNormalizer(noise_db=30))
     return make_pipeline(IS09Features(preprocessor=preprocessor), StandardScaler(), SVMClassifier(C=3.0))

@@ -1,0 +1,91 @@
+"""The checks of `check_component`, on every public estimator and recipe, and on estimators that should fail them."""
+
+import inspect
+
+import numpy as np
+import pytest
+from sklearn.base import BaseEstimator
+
+import sklaffect
+from sklaffect import plugins
+from sklaffect.base import AudioExtractor
+from sklaffect.features import IS09Features
+from sklaffect.recipes import make_recipe
+from sklaffect.testing import check_component
+
+# Arguments that an estimator requires, and variants with code of their own.
+CASES = {
+    "SpeakerScaler": [{"extractor": IS09Features()}],
+    "SVMRFE": [{}, {"kernel": "rbf"}],
+}
+
+
+def all_estimators():
+    for module in (getattr(sklaffect, name) for name in sklaffect._SUBMODULES):
+        for kind in (getattr(module, name) for name in module.__all__):
+            if isinstance(kind, type) and issubclass(kind, BaseEstimator) and not inspect.isabstract(kind):
+                yield from (kind(**arguments) for arguments in CASES.get(kind.__name__, [{}]))
+
+
+def test_the_search_finds_the_estimators():
+    assert {type(estimator).__name__ for estimator in all_estimators()} > {*CASES, "IS09Features", "SVMClassifier"}
+
+
+@pytest.mark.parametrize("estimator", list(all_estimators()), ids=repr)
+def test_estimator(estimator):
+    check_component(estimator)
+
+
+@pytest.mark.parametrize("name", [one.name for one in plugins.providers("recipes") if one.package == "sklaffect"])
+def test_recipe(name):
+    check_component(make_recipe(name))
+
+
+class Peak(AudioExtractor):
+    feature_names = ("peak",)
+
+    def _transform_clip(self, waveform, sample_rate):
+        return [waveform.max()]
+
+
+class Centred(Peak):
+    def transform(self, X):
+        return super().transform(X) - super().transform(X).mean()
+
+
+class Overwriting(Peak):
+    def _transform_clip(self, waveform, sample_rate):
+        return [np.abs(waveform, out=waveform).max()]
+
+
+class Misnamed(Peak):
+    feature_names = ("peak", "other")
+
+
+class Unseeded(Peak):
+    def fit(self, X, y=None):
+        self.gain_ = np.random.default_rng().uniform(1, 1e6)
+        return self
+
+    def _transform_clip(self, waveform, sample_rate):
+        return [waveform.max() * self.gain_]
+
+
+class Fragile(Peak):
+    def _transform_clip(self, waveform, sample_rate):
+        return [waveform[1000]]
+
+
+@pytest.mark.parametrize(
+    ("faulty", "check"),
+    [
+        (Centred, "alone"),
+        (Overwriting, "unchanged"),
+        (Misnamed, "a name for each"),
+        (Unseeded, "clone"),
+        (Fragile, "ten samples"),
+    ],
+)
+def test_the_checks_catch_faults(faulty, check):
+    with pytest.raises(AssertionError, match=check):
+        check_component(faulty)
