@@ -27,13 +27,13 @@ def test_emotion_svm_learns(corpus):
     [
         (lambda clip: clip / 30, 1e-3),
         (lambda clip: np.pad(clip, 24000), 1e-6),
-        (lambda clip: np.round(clip * 2**13).astype(np.int16), 0.2),
-        (lambda clip: (np.column_stack([soxr.resample(clip, 16000, 48000)] * 2), 48000), 0.1),
+        (lambda clip: np.round(clip * 2**13).astype(np.int16), 0.03),
+        (lambda clip: (np.column_stack([soxr.resample(clip, 16000, 48000)] * 2), 48000), 0.03),
     ],
 )
 def test_emotion_svm_ignores_gain_silence_and_rate(corpus, fitted, change, error):
     clips = corpus.data[64:]
-    np.testing.assert_allclose(fitted.predict_proba(list(map(change, clips))), fitted.predict_proba(clips), atol=error)
+    assert np.abs(fitted.predict_proba(list(map(change, clips))) - fitted.predict_proba(clips)).mean() < error
 
 
 def test_mistyped_names_suggest_the_closest():

@@ -18,6 +18,7 @@ TABLE_EXTENSIONS = (".csv", ".tsv", ".txt", *_SPREADSHEET_EXTENSIONS)
 _MAX_BYTES = 1 << 30
 _HEADER_WITHIN = 100
 _DELIMITERS = ",;\t|"
+_INVISIBLE = " \0\u200b\ufeff"
 
 Rows = Iterator[list[str]]
 
@@ -32,11 +33,14 @@ def _cell_text(value: object) -> str:
 
 
 def _sheets(path: Path, sheet: str | None) -> dict[str, Rows]:
-    with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
+    with CalamineWorkbook.from_path(path) as book:
         if sheet is not None:
             check_choice("sheet", sheet, book.sheet_names)
         names = book.sheet_names if sheet is None else [sheet]
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in names
+        }
     return {name: ([_cell_text(value) for value in row] for row in rows) for name, rows in sheets.items()}
 
 
@@ -58,7 +62,7 @@ def _to_frame(rows: Rows, header_at: int) -> pd.DataFrame:
     names = [column_name(cell) for cell in next(islice(rows, header_at, None))]
     body, ragged = {}, []
     for number, row in enumerate(rows, header_at + 2):
-        cells = [cell.strip() for cell in row] + [""] * (len(names) - len(row))
+        cells = [cell.strip(_INVISIBLE).strip() for cell in row] + [""] * (len(names) - len(row))
         is_comment = cells[0].startswith("#") and not any(cells[1:])
         is_header = column_name(cells[0]) == names[0] and [column_name(cell) for cell in cells] == names
         if any(cells) and not is_comment and not is_header:

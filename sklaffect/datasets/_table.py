@@ -21,6 +21,7 @@ _LIKE_SPEAKER = re.compile("speaker|spk|actor|subject|participant|person|talker|
 # Leading zeros make a cell a name. So does the form 3e1, which no program writes for a number.
 _WHOLE_NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,14})")
 _NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,14}|(?=[.,]\d))([.,]\d+([eE][-+]?\d{1,2})?|[eE][-+]\d{1,2})?")
+_LIKE_MISSING = re.compile(r"(?i)n/?a|nan|null|[-?.]|#.*")
 _LIKE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -112,7 +113,7 @@ def _interpret(cells: pd.DataFrame, audio: str, target: str | None, groups: str 
         text = cells[name].str.normalize("NFC")
         columns[name] = text.astype(str) if name in (groups, "speaker") else _to_numbers(text)
         if name == target:
-            _check_numbers(text)
+            _check_numbers(_plain(text))
         if name in (target, groups):
             what = "labels" if name == target else "speakers"
             check_spelling(what, list(map(str, columns[name].tolist())), text.index.tolist(), "rows")
@@ -121,25 +122,29 @@ def _interpret(cells: pd.DataFrame, audio: str, target: str | None, groups: str 
     return pd.DataFrame(columns).reset_index(drop=True)
 
 
+def _plain(text: pd.Series) -> pd.Series:
+    """With ASCII in place of full-width digits and the typographic minus."""
+    return text.str.normalize("NFKC").str.replace("\N{MINUS SIGN}", "-")
+
+
 def _to_numbers(text: pd.Series) -> pd.Series:
     """The column as whole numbers or floats if every filled cell is one, and otherwise as it is."""
-    distinct = set(text.unique())
+    distinct = set(_plain(text.drop_duplicates()))
     if all(map(_WHOLE_NUMBER.fullmatch, distinct)):
-        return text.astype("int64")
+        return _plain(text).astype("int64")
     if distinct != {""} and all(map(_NUMBER.fullmatch, distinct - {""})):
-        return text.str.replace(",", ".").replace("", "nan").astype("float64")
+        return _plain(text).str.replace(",", ".").replace("", "nan").astype("float64")
     return text.astype(str)
 
 
 def _check_numbers(text: pd.Series) -> None:
     """Raise if ratings can be read in two ways, or if a stray word would turn them into classes."""
     is_number = text.str.fullmatch(_NUMBER)
-    fractions = text[is_number & ~text.str.fullmatch(_WHOLE_NUMBER)]
-    if len(fractions) > len(text) / 2 and not is_number.all():
-        words = text[~is_number]
+    fractions, words = text[is_number & ~text.str.fullmatch(_WHOLE_NUMBER)], text[~is_number]
+    if 0 < len(words) < len(text) / 2 and (len(fractions) or words.str.fullmatch(_LIKE_MISSING).all()):
         raise ValueError(
-            f"the labels are numbers, except in rows {listing(words.index)} ({words.iloc[0]!r}). Give a number there, "
-            "or remove those rows."
+            f"the labels are numbers, except in rows {listing(words.index)} ({words.iloc[0]!r}). Give a plain number "
+            "there, or remove those rows."
         )
     if is_number.all() and len(fractions) and fractions.str.fullmatch(_LIKE_THOUSANDS).all():
         raise ValueError(

@@ -1,0 +1,53 @@
+"""Runs the `python` and `sh` blocks of each page, in a folder of synthetic recordings with the names that they use."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+import soundfile
+from click.testing import CliRunner
+
+from sklaffect import plugins
+from sklaffect.cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture
+def workspace(corpus, corpus_folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(plugins, "_registered", {kind: {} for kind in plugins.KINDS})
+    for folder in (".", "corpus"):
+        shutil.copytree(corpus_folder, folder, dirs_exist_ok=True)
+    for folder in ("recordings", "emodb"):
+        Path(folder).mkdir()
+    soundfile.write("recordings/take.wav", corpus.data[0], 16000)
+    letters = {"angry": "W", "happy": "F", "neutral": "N", "sad": "T"}
+    for number, (waveform, label, speaker) in enumerate(corpus.frame[:48].itertuples(index=False)):
+        soundfile.write(f"emodb/{speaker[1:]}a{number:02}{letters[label]}a.wav", waveform, 16000)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
+def test_snippets_run(page, workspace):
+    names = {"__name__": "__main__"}
+    for language, code in BLOCK.findall(page.read_text()):
+        if language == "python":
+            exec(compile(code, page.name, "exec"), names)
+        else:
+            for program, *arguments in (shlex.split(line, comments=True) for line in code.splitlines()):
+                result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+                assert (program, result.exit_code) == ("sklaffect", 0), result.output
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
+            target = page.parent / name
+            assert target.exists(), f"{page.name}: {name}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
