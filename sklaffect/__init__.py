@@ -18,6 +18,7 @@ _SUBMODULES = (
     "io",
     "model_selection",
     "models",
+    "nn",
     "persistence",
     "plugins",
     "preprocessing",

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-__all__ = ["AudioError", "ModelFileError", "PluginError", "SpeakerLeakWarning"]
+__all__ = ["AudioError", "ModelFileError", "PluginError", "SpeakerLeakWarning", "StopTraining"]
 
 
 class AudioError(ValueError):
@@ -34,3 +34,7 @@ class PluginError(ValueError):
 
 class SpeakerLeakWarning(UserWarning):
     """A score may be too high, because a speaker may be on both sides of a split."""
+
+
+class StopTraining(Exception):
+    """A callback raises this to end a network's training and keep the model. A KeyboardInterrupt reaches the caller."""

@@ -18,6 +18,9 @@ _BUILT_IN = {
         "is09": "sklaffect.features:IS09Features",
     },
     "models": {
+        "mlp": "sklaffect.models:MLPClassifier",
+        "neural-classifier": "sklaffect.models:NeuralClassifier",
+        "neural-regressor": "sklaffect.models:NeuralRegressor",
         "svm": "sklaffect.models:SVMClassifier",
     },
     "datasets": {

@@ -3,15 +3,20 @@
 import inspect
 
 import numpy as np
+import pandas as pd
 import pytest
+import torch
 from sklearn.base import BaseEstimator
 
 import sklaffect
 from sklaffect import plugins
 from sklaffect.base import AudioExtractor
+from sklaffect.datasets import make_corpus
 from sklaffect.features import IS09Features
+from sklaffect.models import NeuralClassifier
 from sklaffect.recipes import make_recipe
 from sklaffect.testing import check_component
+from sklaffect.testing._networks import check_no_stray_tensors
 
 # Arguments that an estimator requires, and variants with code of their own.
 CASES = {
@@ -23,7 +28,12 @@ CASES = {
 def all_estimators():
     for module in (getattr(sklaffect, name) for name in sklaffect._SUBMODULES):
         for kind in (getattr(module, name) for name in module.__all__):
-            if isinstance(kind, type) and issubclass(kind, BaseEstimator) and not inspect.isabstract(kind):
+            if (
+                isinstance(kind, type)
+                and issubclass(kind, BaseEstimator)
+                and not inspect.isabstract(kind)
+                and not kind.__name__.startswith("Base")
+            ):
                 yield from (kind(**arguments) for arguments in CASES.get(kind.__name__, [{}]))
 
 
@@ -89,3 +99,21 @@ class Fragile(Peak):
 def test_the_checks_catch_faults(faulty, check):
     with pytest.raises(AssertionError, match=check):
         check_component(faulty)
+
+
+class Stray(torch.nn.Linear):
+    def __init__(self, n_features, n_outputs):
+        super().__init__(n_features, n_outputs)
+
+    def forward(self, x):
+        return super().forward(x @ torch.eye(x.shape[1]))
+
+
+def test_a_tensor_left_on_the_cpu_is_caught():
+    with pytest.raises(AssertionError, match="CPU tensor"):
+        check_no_stray_tensors(NeuralClassifier(Stray), np.eye(4), [0, 1, 0, 1])
+
+
+def test_a_corpus_with_relative_paths_is_caught():
+    with pytest.raises(AssertionError, match="absolute paths"):
+        check_component(make_corpus, pd.DataFrame({"audio": ["a.wav"], "label": ["sad"], "speaker": ["01"]}))

@@ -1,4 +1,8 @@
+import os
+import shutil
+import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -65,3 +69,14 @@ def test_registering(monkeypatch):
         plugins.register("recipes", "emotion-svm", list)
     with pytest.raises(ValueError, match="Did you mean 'recipes'"):
         plugins.available("recipe")
+
+
+def test_the_example_plugin_installs_and_passes_its_tests(tmp_path):
+    source = Path(__file__).parents[1] / "examples/plugin"
+    offline = "--no-deps", "--no-build-isolation", "--no-index", "--disable-pip-version-check"
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", *offline, "--target", tmp_path / "site", source], check=True
+    )
+    tests = shutil.copy(source / "test_example.py", tmp_path)
+    environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
+    subprocess.run([sys.executable, "-m", "pytest", "-q", tests], env=environment, cwd=tmp_path, check=True)

@@ -30,3 +30,10 @@ def check_positive(name: str, value: object, *, whole: bool = False, or_zero: bo
     if not (is_number and (value > 0 or (or_zero and value == 0))):  # type: ignore[operator]
         kind = f"a {'whole ' if whole else ''}number {'of 0 or more' if or_zero else 'above 0'}"
         raise ValueError(f"{name} must be {kind}, but it is {value!r}.")
+
+
+def check_share(name: str, value: object, *, or_zero: bool = False) -> None:
+    """Raise unless `value` is a number between 0 and 1."""
+    check_positive(name, value, or_zero=or_zero)
+    if value >= 1:  # type: ignore[operator]
+        raise ValueError(f"{name} is a share, which must be below 1, but it is {value!r}.")

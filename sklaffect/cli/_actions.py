@@ -66,7 +66,7 @@ def train(
     model = set_params(make_recipe(recipe, paper), settings)
     corpus = load_corpus(data, **loader_options)
     check_output(output, [data, *corpus.data], is_table=False)
-    with in_terminal(model, jobs):
+    with in_terminal(model, jobs, show_epochs=True):
         X = model_input(model, corpus.data, corpus.groups)
         model_selection.fit_with_groups(model, X, corpus.target, corpus.groups)
     sklaffect.save(model, output)

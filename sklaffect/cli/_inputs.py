@@ -1,7 +1,8 @@
 """Turning arguments into corpora, and running models on them."""
 
+import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from inspect import signature
 from pathlib import Path
 from typing import Any
@@ -60,13 +61,18 @@ def model_input(model: Any, recordings: Any, speakers: Any) -> Any:
 
 
 @contextmanager
-def in_terminal(model: Any, jobs: int | None) -> Iterator[None]:
-    """Give a model's audio steps progress bars and `jobs` for a while. Neither belongs in a saved model."""
+def in_terminal(model: Any, jobs: int | None, *, show_epochs: bool = False) -> Iterator[None]:
+    """For a while, make a model show progress on standard error and use `jobs`. Neither belongs in a saved model."""
     wanted = {"verbose": True} if jobs is None else {"verbose": True, "n_jobs": jobs}
-    steps = [part for part in parts(model).values() if isinstance(part, AudioTransformer)]
+    steps = [
+        part
+        for part in parts(model).values()
+        if isinstance(part, AudioTransformer) or (show_epochs and hasattr(part, "max_epochs"))
+    ]
     before = [{name: getattr(step, name) for name in wanted.keys() & step.get_params()} for step in steps]
     for step, params in zip(steps, before, strict=True):
         step.set_params(**{name: wanted[name] for name in params})
-    yield
+    with redirect_stdout(sys.stderr):
+        yield
     for step, params in zip(steps, before, strict=True):
         step.set_params(**params)

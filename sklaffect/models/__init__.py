@@ -1,5 +1,34 @@
-"""Classifiers."""
+"""Classifiers and regressors. torch is imported when a neural one is first asked for."""
 
-from sklaffect.models._svm import SVMClassifier
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["SVMClassifier"]
+if TYPE_CHECKING:
+    from sklaffect.models._mlp import MLPClassifier as MLPClassifier
+    from sklaffect.models._neural.classifier import BaseNeuralClassifier as BaseNeuralClassifier
+    from sklaffect.models._neural.estimator import NeuralEstimator as NeuralEstimator
+    from sklaffect.models._neural.regressor import BaseNeuralRegressor as BaseNeuralRegressor
+    from sklaffect.models._own_module import NeuralClassifier as NeuralClassifier
+    from sklaffect.models._own_module import NeuralRegressor as NeuralRegressor
+    from sklaffect.models._svm import SVMClassifier as SVMClassifier
+
+_HOMES = {
+    "BaseNeuralClassifier": "_neural.classifier",
+    "BaseNeuralRegressor": "_neural.regressor",
+    "MLPClassifier": "_mlp",
+    "NeuralClassifier": "_own_module",
+    "NeuralEstimator": "_neural.estimator",
+    "NeuralRegressor": "_own_module",
+    "SVMClassifier": "_svm",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -13,6 +13,8 @@ from sklaffect import plugins
 
 # Each name is exact. Trusting a whole package would trust whatever its modules import.
 _USUAL = {
+    "builtins.print",  # where skorch's callbacks write
+    "collections.OrderedDict",
     "numpy.dtype",
     "scipy.stats._distn_infrastructure.rv_continuous_frozen",
     "scipy.stats._distn_infrastructure.rv_discrete_frozen",
@@ -31,6 +33,17 @@ _USUAL = {
     "sklearn.neural_network._stochastic_optimizers.SGDOptimizer",
     "sklearn.tree._tree.Tree",
     "sklearn.utils._bunch.Bunch",
+    # Callbacks that read or write files are left out.
+    "skorch.callbacks.logging.EpochTimer",
+    "skorch.callbacks.logging.PrintLog",
+    "skorch.callbacks.logging.ProgressBar",
+    "skorch.callbacks.lr_scheduler.LRScheduler",
+    "skorch.callbacks.lr_scheduler.WarmRestartLR",
+    "skorch.callbacks.regularization.GradientNormClipping",
+    "skorch.callbacks.scoring.BatchScoring",
+    "skorch.callbacks.scoring.EpochScoring",
+    "skorch.callbacks.training.EarlyStopping",
+    "skorch.utils.to_numpy",
     *(
         f"{getattr(module, name).__module__}.{name}"
         for module, endings in (
@@ -53,8 +66,16 @@ def _import_plugins(package: str) -> bool:
     return bool(entries)
 
 
+def _trusted_bases() -> tuple[type, ...]:
+    if "torch" not in sys.modules:
+        return (BaseEstimator,)
+    import torch
+
+    return BaseEstimator, torch.nn.Module, torch.optim.Optimizer, torch.optim.lr_scheduler.LRScheduler
+
+
 def is_trusted(type_name: str) -> bool:
-    """Whether a type is a usual one, or an estimator that sklaffect or an installed plugin defines."""
+    """Whether a type is a usual one, or an estimator or a part of a network from sklaffect, torch or a plugin."""
     if type_name in _USUAL:
         return True
     module, _, name = type_name.rpartition(".")
@@ -62,8 +83,10 @@ def is_trusted(type_name: str) -> bool:
     if package == "sklaffect":
         with suppress(ImportError):
             import_module(module)
+    elif module.startswith(("torch.nn.modules.", "torch.optim.")):
+        import_module("torch")
     elif not _import_plugins(package):
         return False
-    # A file never chooses which of a plugin's modules is imported: importing one runs it.
+    # A file never chooses which of another package's modules is imported: importing one runs it.
     found = getattr(sys.modules.get(module), name, None)
-    return isinstance(found, type) and issubclass(found, BaseEstimator) and found.__module__ == module
+    return isinstance(found, type) and issubclass(found, _trusted_bases()) and found.__module__ == module

@@ -14,16 +14,17 @@ import pandas as pd
 from sklearn.base import clone, is_regressor
 from sklearn.exceptions import SkipTestWarning
 from sklearn.pipeline import Pipeline
-from sklearn.utils import get_tags
+from sklearn.utils import Bunch, get_tags
 from sklearn.utils.estimator_checks import check_estimator
 
 from sklaffect._utils.estimators import parts
 from sklaffect.base import AudioTransformer
+from sklaffect.io._clips import is_path
 from sklaffect.persistence import load, save
 from sklaffect.testing._cases import Case, audio_case, table_case
 
 
-def check_component(component: Any) -> None:
+def check_component(component: Any, *arguments: Any) -> None:
     """Raise AssertionError, with the name of the check, unless an estimator behaves as sklaffect's own do.
 
     An estimator of feature tables must pass scikit-learn's `check_estimator`. Every estimator must:
@@ -33,12 +34,21 @@ def check_component(component: Any) -> None:
     - give the same result after clone, pickle, save and a fit in another process;
     - give finite output or a ValueError for degenerate input, and a ValueError for invalid input.
 
+    A network must also leave no tensor on the CPU when it is on another device. A dataset's corpus must have absolute
+    paths of files that exist, and as many labels, speakers and rows of metadata.
+
     Parameters
     ----------
-    component : estimator, or a class or function that makes one
-        It takes audio or a 2-D table. A recipe's Pipeline is welcome. Every `random_state` in it is set to 0.
+    component : estimator, or a class or function that makes an estimator or a corpus
+        An estimator takes audio or a 2-D table. A recipe's Pipeline is welcome. Every `random_state` is set to 0.
+    *arguments
+        What the class or function needs, such as a dataset's path.
     """
-    estimator = clone(component() if isinstance(component, type) or not hasattr(component, "fit") else component)
+    made = component(*arguments) if isinstance(component, type) or not hasattr(component, "fit") else component
+    if isinstance(made, Bunch):
+        _check_corpus(made)
+        return
+    estimator = clone(made)
     members = parts(estimator)
     estimator.set_params(**{name: 0 for name in estimator.get_params() if name.split("__")[-1] == "random_state"})
     with TemporaryDirectory() as scratch:
@@ -52,6 +62,20 @@ def check_component(component: Any) -> None:
                     warnings.simplefilter("ignore", SkipTestWarning)
                     check_estimator(estimator)
         _run_checks(estimator, case, Path(scratch))
+        if hasattr(estimator, "initialize_module"):
+            from sklaffect.testing._networks import check_no_stray_tensors  # imports torch
+
+            with _check("no tensor is left on the CPU"):
+                check_no_stray_tensors(clone(estimator), case.X, case.y)
+
+
+def _check_corpus(corpus: Bunch) -> None:
+    with _check("a corpus has a label, a speaker and metadata for each recording"):
+        columns = [corpus.target, corpus.frame, *([] if corpus.groups is None else [corpus.groups])]
+        assert {len(column) for column in columns} == {len(corpus.data)}, "Their lengths differ."
+    with _check("a corpus has absolute paths of files that exist"):
+        for path in filter(is_path, corpus.data):
+            assert Path(path).is_absolute() and Path(path).is_file(), f"{path} is not one."
 
 
 def _takes_tables(estimator: Any) -> bool:
@@ -114,7 +138,10 @@ def _check_copies(model: Any, case: Case, expected: list[np.ndarray], folder: Pa
         _assert_same(_outputs(pickle.loads(pickle.dumps(model)), case.X), expected)
     with _check("the same result after save and load"):
         save(model, folder / "model")
+        # The component needn't be installed as a plugin yet.
         own_types = [type(part) for part in parts(model).values()]
+        modules = [part.module for part in parts(model).values() if hasattr(part, "module")]
+        own_types += [module if hasattr(module, "__name__") else type(module) for module in modules]
         _assert_same(_outputs(load(folder / "model", trusted=own_types), case.X), expected)
     with _check("the same result from a parallel fit"):
         for fitted in joblib.Parallel(2)(joblib.delayed(_fitted)(model, case.X, case.y) for _ in range(2)):

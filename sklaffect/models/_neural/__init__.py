@@ -1,0 +1,1 @@
+"""The one skorch base class, and its parts."""
