@@ -16,8 +16,11 @@ __all__ = ["KINDS", "Provider", "available", "get", "installed_entry_points", "p
 _BUILT_IN = {
     "features": {
         "is09": "sklaffect.features:IS09Features",
+        "mfcc": "sklaffect.features:MFCC",
+        "spectrogram": "sklaffect.features:Spectrogram",
     },
     "models": {
+        "cnn-rnn": "sklaffect.models:CNNRNNClassifier",
         "mlp": "sklaffect.models:MLPClassifier",
         "neural-classifier": "sklaffect.models:NeuralClassifier",
         "neural-regressor": "sklaffect.models:NeuralRegressor",
@@ -28,8 +31,10 @@ _BUILT_IN = {
         "folder": "sklaffect.datasets:load_folder",
         "ravdess": "sklaffect.datasets:load_ravdess",
         "table": "sklaffect.datasets:load_table",
+        "voxforge": "sklaffect.datasets:load_voxforge",
     },
     "recipes": {
+        "accent": "sklaffect.recipes._accent:accent",
         "emotion-svm": "sklaffect.recipes._emotion_svm:emotion_svm",
     },
 }

@@ -13,7 +13,7 @@ from click.testing import CliRunner
 import sklaffect
 from sklaffect.cli import main
 from sklaffect.datasets import load_table
-from sklaffect.features import IS09Features
+from sklaffect.features import MFCC, IS09Features
 from sklaffect.model_selection import evaluate
 from sklaffect.recipes import make_recipe
 
@@ -103,3 +103,11 @@ def test_commands_import_only_what_they_need(corpus_folder, model_file, command)
     )
     heavy = set(output.stdout.splitlines()[-1].split()) & {"torch", "numba", "sklearn"}
     assert heavy == ({"numba", "sklearn"} if command == "predict" else set())
+
+
+def test_extract_writes_a_row_for_each_frame(corpus_folder):
+    paths = sorted((corpus_folder / "sad").iterdir())[:2]
+    table = pd.read_csv(io.StringIO(run("extract", *paths, "--features", "mfcc", "--set", "n_mfcc=5")))
+    for (_, rows), expected in zip(table.groupby("path"), MFCC(5).transform(paths), strict=True):
+        assert rows["frame"].tolist() == list(range(len(expected)))
+        np.testing.assert_array_equal(rows.filter(like="mfcc").astype(np.float32), expected)

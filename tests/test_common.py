@@ -7,13 +7,16 @@ import pandas as pd
 import pytest
 import torch
 from sklearn.base import BaseEstimator
+from sklearn.preprocessing import StandardScaler
 
 import sklaffect
 from sklaffect import plugins
 from sklaffect.base import AudioExtractor
 from sklaffect.datasets import make_corpus
+from sklaffect.feature_selection import SVMRFE
 from sklaffect.features import IS09Features
 from sklaffect.models import NeuralClassifier
+from sklaffect.preprocessing import FeatureMasker
 from sklaffect.recipes import make_recipe
 from sklaffect.testing import check_component
 from sklaffect.testing._networks import check_no_stray_tensors
@@ -21,6 +24,14 @@ from sklaffect.testing._networks import check_no_stray_tensors
 # Arguments that an estimator requires, and variants with code of their own.
 CASES = {
     "SpeakerScaler": [{"extractor": IS09Features()}],
+    "FrameWise": [{"transformer": StandardScaler()}, {"transformer": SVMRFE(2)}],
+    "Functionals": [{}, {"percentiles": [10, 50]}],
+    "MFCC": [{}, {"deltas": 2, "rasta": True, "normalize": "standard"}],
+    "Spectrogram": [{}, {"n_mels": None, "size": (20, 10)}],
+    "CNNRNNClassifier": [
+        {"rnn": rnn, "pooling": pooling, "max_epochs": 3, "crop": 0.2, "augment": FeatureMasker()}
+        for rnn, pooling in (("lstm", "last"), ("bilstm", "last"), ("bigru", "mean"), ("bilstm-attention", "mean"))
+    ],
     "SVMRFE": [{}, {"kernel": "rbf"}],
 }
 
@@ -31,6 +42,7 @@ def all_estimators():
             if (
                 isinstance(kind, type)
                 and issubclass(kind, BaseEstimator)
+                and hasattr(kind, "fit")
                 and not inspect.isabstract(kind)
                 and not kind.__name__.startswith("Base")
             ):
@@ -48,7 +60,8 @@ def test_estimator(estimator):
 
 @pytest.mark.parametrize("name", [one.name for one in plugins.providers("recipes") if one.package == "sklaffect"])
 def test_recipe(name):
-    check_component(make_recipe(name))
+    recipe = make_recipe(name)
+    check_component(recipe.set_params(**{name: 2 for name in recipe.get_params() if name.endswith("max_epochs")}))
 
 
 class Peak(AudioExtractor):

@@ -124,3 +124,29 @@ def test_synthetic_speech_is_seeded_and_differs_by_emotion_and_speaker(corpus):
     assert emotions["pcm_RMSenergy_sma_amean"].idxmax() == "angry"
     assert emotions["length"].idxmax() == emotions["voiceProb_sma_max"].idxmin() == "sad"
     assert speakers["F0_sma_max"].iloc[::2].max() < speakers["F0_sma_max"].iloc[1::2].min()
+
+
+def test_voxforge_forms_are_read_as_people_filled_them_in(tmp_path):
+    forms = {
+        "one-20110314-qzt": b"User Name:One\r\nGender: Female\r\nPronunciation dialect: Canadian English\r\n",
+        "renamed-20120101-abc": b"user name: one\nPronunciation Dialect: [canadian english];\nMicrophone: caf\xe9",
+        "two-part-20090101-xyz": b"Gender: Male.\nPronunciation dialect: South African English.",
+        "anonymous-20080101-aaa": b"User Name:anonymous\nPronunciation dialect: Indian English",
+        "three-20080101-bbb": b"User Name:three\nPronunciation dialect: Please Select",
+        "four-20080101-ccc": None,
+    }
+    for name, form in forms.items():
+        create(tmp_path, f"{name}/wav/a1.wav", f"{name}/flac/a1.flac", f"{name}/etc/PROMPTS")
+        if form:
+            (tmp_path / name / "etc/README").write_bytes(form)
+    with pytest.warns(UserWarning, match="2 submission.* and [01] more"):
+        corpus, everyone = (
+            datasets.load_voxforge(tmp_path),
+            datasets.load_voxforge(tmp_path, accents=["Indian English"], anonymous=True),
+        )
+    assert corpus.target.tolist() == ["canadian", "canadian", "south african"]
+    assert corpus.groups.tolist() == ["one", "one", "two-part"]
+    assert corpus.frame["sex"].fillna("").tolist() == ["female", "", "male"]
+    assert everyone.groups.tolist() == ["anonymous-20080101-aaa"]
+    with pytest.raises(ValueError, match="not where VoxForge has them"):
+        datasets.load_voxforge(create(tmp_path, "loose.wav"))

@@ -1,4 +1,4 @@
-"""The loop over recordings that all audio transformers share, and its two kinds of output."""
+"""The loop over recordings that all audio transformers share, and its kinds of output."""
 
 import os
 from abc import ABC, abstractmethod
@@ -13,10 +13,12 @@ from sklearn.utils import Tags
 
 from sklaffect._utils.files import StrPath
 from sklaffect._utils.messages import check_positive
+from sklaffect._utils.params import InheritedParams
 from sklaffect._utils.progress import progress
 from sklaffect.base._cache import ClipCache
+from sklaffect.base._sequences import SequenceOutput
 from sklaffect.exceptions import AudioError
-from sklaffect.io import MAX_DURATION, as_clips, clip_name
+from sklaffect.io import MAX_DURATION, as_clips, clip_name, object_array
 from sklaffect.io._audio import read_waveform
 from sklaffect.io._clips import is_path
 
@@ -116,9 +118,13 @@ class AudioTransformer(TransformerMixin, BaseEstimator, ABC):
             )
         return self._transform_clip(waveform, self._rate)
 
+    @property
+    def treats_rows_alone(self) -> bool:
+        """Whether each row's output depends on that row alone, so that `evaluate` may run it outside the folds."""
+        return not self.__sklearn_tags__().requires_fit
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        # `evaluate` runs a step outside the folds on the strength of this tag, so any fit of its own withdraws it.
         kind = type(self)
         tags.requires_fit = (kind.fit, kind.fit_transform) != (AudioTransformer.fit, AudioTransformer.fit_transform)
         tags.input_tags.two_d_array = False
@@ -134,18 +140,18 @@ class AudioPreprocessor(AudioTransformer):
     """
 
     def _join(self, results: list[np.ndarray]) -> np.ndarray:
-        return np.fromiter(((waveform, self._rate) for waveform in results), object, len(results))
+        return object_array((waveform, self._rate) for waveform in results)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """The one column, `audio`."""
         return np.array(["audio"], object)
 
 
-class AudioExtractor(AudioTransformer):
+class AudioExtractor(InheritedParams, AudioTransformer):
     """Base of extractors, whose `transform` gives float32 `(clips, features)`.
 
     A subclass lists its `feature_names`, and writes `_transform_clip(waveform, sample_rate)`, which returns one row.
-    It may raise ValueError for a recording that it can't use.
+    It may raise ValueError for a recording that it can't use. A constructor of its own passes `**kwargs` up.
 
     Parameters
     ----------
@@ -173,7 +179,11 @@ class AudioExtractor(AudioTransformer):
     array([[0.5]], dtype=float32)
     """
 
-    feature_names: Sequence[str]
+    @property
+    @abstractmethod
+    def feature_names(self) -> Sequence[str]:
+        """The names of the columns. A plain class attribute will do."""
+
     preprocessor: AudioPreprocessor | Pipeline | None = None
 
     def __init__(
@@ -214,7 +224,7 @@ class AudioExtractor(AudioTransformer):
         return waveform
 
     def _compute(self, clip: Any) -> np.ndarray:
-        result = np.asarray(super()._compute(clip), np.float32)
+        result = np.ascontiguousarray(super()._compute(clip), np.float32)
         if not np.isfinite(result).all():
             raise ValueError(f"{type(self).__name__} gives NaN or infinite features for it. Leave it out.")
         return result
@@ -225,3 +235,13 @@ class AudioExtractor(AudioTransformer):
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """The names of the columns."""
         return np.array(self.feature_names, object)
+
+
+class AudioSequenceExtractor(SequenceOutput, AudioExtractor):
+    """Base of extractors whose `transform` gives a 1-D object array of float32 `(frames, features)`.
+
+    It is subclassed as `AudioExtractor` is, and `_transform_clip` returns one recording's frames.
+    """
+
+    def _join(self, results: list[np.ndarray]) -> np.ndarray:
+        return object_array(results)

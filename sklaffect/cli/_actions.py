@@ -107,4 +107,10 @@ def extract(
     check_output(output, [*recordings, *paths])
     with in_terminal(extractor, jobs):
         values = extractor.fit_transform(paths)
-    write_table(pd.DataFrame({"path": paths}), pd.DataFrame(values, columns=extractor.get_feature_names_out()), output)
+    table = pd.DataFrame({"path": paths})
+    if np.ndim(values) == 1:  # sequences get a row for each frame
+        lengths = np.array([len(sequence) for sequence in values])
+        table = table.loc[table.index.repeat(lengths)]
+        table["frame"] = table.groupby(level=0).cumcount()
+        values = np.concatenate(values)
+    write_table(table, pd.DataFrame(values, columns=extractor.get_feature_names_out(), copy=False), output)

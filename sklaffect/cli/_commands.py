@@ -102,7 +102,7 @@ def predict(**arguments: Any) -> None:
 def extract(**arguments: Any) -> None:
     """Write the features of recordings as CSV.
 
-    RECORDINGS are files, folders or tables of paths.
+    RECORDINGS are files, folders or tables of paths. An extractor of sequences gives a row for each frame.
     """
     _actions().extract(**arguments)
 

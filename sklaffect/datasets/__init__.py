@@ -10,6 +10,7 @@ from sklaffect.datasets._folder import load_folder
 from sklaffect.datasets._ravdess import fetch_ravdess, load_ravdess
 from sklaffect.datasets._synthetic import make_emotional_speech
 from sklaffect.datasets._table import load_table
+from sklaffect.datasets._voxforge import load_voxforge
 
 __all__ = [
     "fetch_emodb",
@@ -18,6 +19,7 @@ __all__ = [
     "load_folder",
     "load_ravdess",
     "load_table",
+    "load_voxforge",
     "make_corpus",
     "make_emotional_speech",
 ]

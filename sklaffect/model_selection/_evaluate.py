@@ -13,13 +13,13 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.utils.parallel import Parallel, delayed
 
 from sklaffect._utils.estimators import split_last
+from sklaffect._utils.fitting import fit_with_groups
 from sklaffect._utils.folds import make_folds
 from sklaffect._utils.messages import check_choice, listing
 from sklaffect._utils.progress import progress
 from sklaffect.exceptions import SpeakerLeakWarning
 from sklaffect.model_selection._evaluation import Evaluation
 from sklaffect.model_selection._extraction import extracted_once
-from sklaffect.model_selection._fitting import fit_with_groups
 
 _MOST_LEFT_OUT_SINGLY = 10
 _FOLDS = 5

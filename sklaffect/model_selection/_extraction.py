@@ -14,13 +14,11 @@ from sklaffect.io import as_clips
 
 
 def _learns_nothing(step: Any) -> bool:
-    """Whether each row of the step's output depends on one recording alone. Only our base classes promise that."""
+    """Whether each row of the step's output depends on one recording alone."""
     if isinstance(step, Pipeline | FeatureUnion):
         members = step.steps if isinstance(step, Pipeline) else step.transformer_list
         return all(_learns_nothing(member) for _, member in members)
-    if isinstance(step, AudioTransformer):
-        return not step.__sklearn_tags__().requires_fit
-    return step is None or isinstance(step, str)
+    return step is None or isinstance(step, str) or getattr(step, "treats_rows_alone", False)
 
 
 def _holds_recordings(X: Any) -> bool:

@@ -4,10 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sklaffect.models._cnnrnn import CNNRNNClassifier as CNNRNNClassifier
     from sklaffect.models._mlp import MLPClassifier as MLPClassifier
     from sklaffect.models._neural.classifier import BaseNeuralClassifier as BaseNeuralClassifier
     from sklaffect.models._neural.estimator import NeuralEstimator as NeuralEstimator
     from sklaffect.models._neural.regressor import BaseNeuralRegressor as BaseNeuralRegressor
+    from sklaffect.models._neural.sequences import BaseSequenceClassifier as BaseSequenceClassifier
     from sklaffect.models._own_module import NeuralClassifier as NeuralClassifier
     from sklaffect.models._own_module import NeuralRegressor as NeuralRegressor
     from sklaffect.models._svm import SVMClassifier as SVMClassifier
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
 _HOMES = {
     "BaseNeuralClassifier": "_neural.classifier",
     "BaseNeuralRegressor": "_neural.regressor",
+    "BaseSequenceClassifier": "_neural.sequences",
+    "CNNRNNClassifier": "_cnnrnn",
     "MLPClassifier": "_mlp",
     "NeuralClassifier": "_own_module",
     "NeuralEstimator": "_neural.estimator",

@@ -1,6 +1,8 @@
 """Plain torch modules, with no scikit-learn in them."""
 
+from sklaffect.nn._cnnrnn import CNNRNN
 from sklaffect.nn._dropout import Dropout
 from sklaffect.nn._mlp import MLP
+from sklaffect.nn._sequences import Attention, ConvolutionBlock, Recurrent, frame_mask
 
-__all__ = ["MLP", "Dropout"]
+__all__ = ["CNNRNN", "MLP", "Attention", "ConvolutionBlock", "Dropout", "Recurrent", "frame_mask"]

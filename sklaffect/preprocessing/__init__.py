@@ -1,7 +1,10 @@
-"""Steps that prepare recordings, and scaling by speaker."""
+"""Steps that give the kind of data that they take: recordings, sequences or features."""
 
+from sklaffect.preprocessing._augmenter import Augmenter
+from sklaffect.preprocessing._framewise import FrameWise
 from sklaffect.preprocessing._level import LevelNormalizer
+from sklaffect.preprocessing._masks import FeatureMasker
 from sklaffect.preprocessing._silence import SilenceTrimmer
 from sklaffect.preprocessing._speaker import SpeakerScaler
 
-__all__ = ["LevelNormalizer", "SilenceTrimmer", "SpeakerScaler"]
+__all__ = ["Augmenter", "FeatureMasker", "FrameWise", "LevelNormalizer", "SilenceTrimmer", "SpeakerScaler"]

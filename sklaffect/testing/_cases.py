@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.datasets import make_blobs
 
 from sklaffect.datasets import make_emotional_speech
+from sklaffect.io import object_array
 
 
 class Case(NamedTuple):
@@ -19,10 +20,6 @@ class Case(NamedTuple):
     forms: dict[str, Any]
     degenerate: dict[str, Any]
     invalid: dict[str, Any]
-
-
-def _objects(items: list[Any]) -> np.ndarray:
-    return np.fromiter(items, object, len(items))
 
 
 def _write_wav(path: Path, samples: np.ndarray) -> Path:
@@ -42,7 +39,7 @@ def audio_case(folder: Path, *, with_speakers: bool) -> Case:
 
     def as_input(items: list[Any]) -> Any:
         speakers = corpus.groups[: len(items)]
-        return pd.DataFrame({"audio": _objects(items), "speaker": speakers}) if with_speakers else items
+        return pd.DataFrame({"audio": object_array(items), "speaker": speakers}) if with_speakers else items
 
     items: dict[str, list[Any]] = {
         "Paths": paths,
@@ -56,8 +53,8 @@ def audio_case(folder: Path, *, with_speakers: bool) -> Case:
     }
     forms = {name: as_input(form) for name, form in items.items()}
     if not with_speakers:
-        series = pd.Series(_objects(clips), index=np.arange(len(clips))[::-1])
-        forms |= {"an object array": _objects(clips), "a Series": series, "a frame": series.to_frame("audio")}
+        series = pd.Series(object_array(clips), index=np.arange(len(clips))[::-1])
+        forms |= {"an object array": object_array(clips), "a Series": series, "a frame": series.to_frame("audio")}
     degenerate = {
         "digital silence": np.zeros(16000),
         "a constant": np.full(16000, 0.5),
@@ -93,3 +90,27 @@ def table_case(*, is_regression: bool) -> Case:
         "a frame": pd.DataFrame(X, index=np.arange(len(X))[::-1]),
     }
     return Case(X, y, forms, {"zeros": np.zeros_like(X), "huge values": 1e6 * X}, {"too few features": X[:, 1:]})
+
+
+def sequence_case() -> Case:
+    """Sequences of 1 to 300 frames, whose label is their features' mean."""
+    random, classes = np.random.default_rng(0), np.arange(24) % 3
+    lengths = [30, 1, *random.integers(5, 60, 21), 300]
+    X = object_array(
+        (random.normal(size=(n, 6)) + label).astype(np.float32) for n, label in zip(lengths, classes, strict=True)
+    )
+    forms = {
+        "float64": [sequence.astype(np.float64) for sequence in X],
+        "lists": [sequence.tolist() for sequence in X],
+        "Fortran order": [np.asfortranarray(sequence) for sequence in X],
+        "a Series": pd.Series(X, index=np.arange(len(X))[::-1]),
+    }
+    degenerate = {"a 3-D array of zeros": np.zeros((2, 9, 6)), "huge values": [1e6 * X[0]]}
+    invalid = {
+        "too few features": [X[0][:, 1:]],
+        "no frames": [X[0][:0]],
+        "NaN": [X[0] * np.nan],
+        "one bare sequence": X[0],
+        "paths": ["a.wav"],
+    }
+    return Case(X, np.array(["calm", "sad", "tense"])[classes], forms, degenerate, invalid)

@@ -18,10 +18,10 @@ from sklearn.utils import Bunch, get_tags
 from sklearn.utils.estimator_checks import check_estimator
 
 from sklaffect._utils.estimators import parts
-from sklaffect.base import AudioTransformer
+from sklaffect.base import AudioPreprocessor, AudioTransformer
 from sklaffect.io._clips import is_path
 from sklaffect.persistence import load, save
-from sklaffect.testing._cases import Case, audio_case, table_case
+from sklaffect.testing._cases import Case, audio_case, sequence_case, table_case
 
 
 def check_component(component: Any, *arguments: Any) -> None:
@@ -40,7 +40,8 @@ def check_component(component: Any, *arguments: Any) -> None:
     Parameters
     ----------
     component : estimator, or a class or function that makes an estimator or a corpus
-        An estimator takes audio or a 2-D table. A recipe's Pipeline is welcome. Every `random_state` is set to 0.
+        An estimator takes audio, sequences or a 2-D table. So does a recipe's Pipeline.
+        Every `random_state` is set to 0.
     *arguments
         What the class or function needs, such as a dataset's path.
     """
@@ -52,7 +53,11 @@ def check_component(component: Any, *arguments: Any) -> None:
     members = parts(estimator)
     estimator.set_params(**{name: 0 for name in estimator.get_params() if name.split("__")[-1] == "random_state"})
     with TemporaryDirectory() as scratch:
-        if any(isinstance(part, AudioTransformer) for part in members.values()) or not _takes_tables(estimator):
+        tags = get_tags(estimator[0] if isinstance(estimator, Pipeline) else estimator).input_tags
+        has_audio_step = any(isinstance(part, AudioTransformer) for part in members.values())
+        if not has_audio_step and not tags.two_d_array and tags.three_d_array:
+            case = sequence_case()
+        elif has_audio_step or not tags.two_d_array:
             with_speakers = any(getattr(part, "reads_speakers", False) for part in members.values())
             case = audio_case(Path(scratch), with_speakers=with_speakers)
         else:
@@ -76,10 +81,6 @@ def _check_corpus(corpus: Bunch) -> None:
     with _check("a corpus has absolute paths of files that exist"):
         for path in filter(is_path, corpus.data):
             assert Path(path).is_absolute() and Path(path).is_file(), f"{path} is not one."
-
-
-def _takes_tables(estimator: Any) -> bool:
-    return get_tags(estimator[0] if isinstance(estimator, Pipeline) else estimator).input_tags.two_d_array
 
 
 @contextmanager
@@ -116,9 +117,9 @@ def _run_checks(estimator: Any, case: Case, folder: Path) -> None:
         assert len(expected) == len(y), f"{len(y)} rows went in, and {len(expected)} came out."
     with _check("the input is left unchanged"):
         assert joblib.hash(X) == before, "X was changed in place."
-    if hasattr(model, "transform") and hasattr(model, "get_feature_names_out"):
+    if not hasattr(model, "predict") and hasattr(model, "get_feature_names_out"):
         with _check("a name for each feature"):
-            n_columns = np.asarray(model.transform(X)).reshape(len(y), -1).shape[1]
+            n_columns = 1 if isinstance(model, AudioPreprocessor) else expected[0].shape[-1]
             assert len(set(model.get_feature_names_out())) == n_columns, f"There are {n_columns} columns."
     for name, form in case.forms.items():
         with _check(f"the same result from {name}"):

@@ -74,3 +74,10 @@ def summarise(contours: np.ndarray, n: int, out: np.ndarray) -> None:
         result[5], result[6], result[7] = mean, slope, mean - slope * middle
         result[8] = max(variance - slope * slope * time_variance, 0.0)
         result[9], result[10], result[11] = np.sqrt(variance), skewness, kurtosis
+
+
+def percentiles_of_sorted(contours: np.ndarray, percentiles: np.ndarray) -> np.ndarray:
+    """`np.percentile` along each sorted contour. Sorting first is several times quicker than its partitioning."""
+    positions = percentiles / 100 * (contours.shape[1] - 1)
+    below, above = contours[:, positions.astype(int)], contours[:, np.ceil(positions).astype(int)]
+    return below + (above - below) * (positions % 1)

@@ -5,6 +5,7 @@ import numpy as np
 from sklaffect._utils.jit import compiled_in_order
 from sklaffect.features._dsp.fft import N_BINS, N_FFT, autocorrelation, new_buffer, power_spectrum
 from sklaffect.features._dsp.lanes import LANES, gather, load, select, splat, sqrt, store
+from sklaffect.features._dsp.mel import apply_filters
 
 RATE = 16000
 FRAME = 400
@@ -70,7 +71,9 @@ def _highest_peak(lags: np.ndarray) -> object:
 
 
 @compiled_in_order
-def measure_frames(waveform: np.ndarray, filters: np.ndarray, edges: np.ndarray, out: np.ndarray) -> None:
+def measure_frames(
+    waveform: np.ndarray, plan: np.ndarray, filters: np.ndarray, edges: np.ndarray, out: np.ndarray
+) -> None:
     """Write energy, zero-crossing rate, harmonicity and then each band's magnitude to the rows of `out`.
 
     `filters` is `(bands, N_BINS)`, non-zero within the `(bands, 2)` bin ranges of `edges`. `out` is
@@ -85,14 +88,10 @@ def measure_frames(waveform: np.ndarray, filters: np.ndarray, edges: np.ndarray,
         store(out, block, energy)
         store(out, n_blocks + block, crossings)
 
-        power_spectrum(frames, work)
+        power_spectrum(frames, work, plan)
         for k in range(N_BINS):
             store(work, k, sqrt(load(frames, k)))
-        for band in range(len(filters)):
-            total = splat(0.0)
-            for k in range(edges[band, 0], edges[band, 1]):
-                total = total + splat(filters[band, k]) * load(work, k)
-            store(out, (3 + band) * n_blocks + block, total)
+        apply_filters(work, filters, edges, out[3:], block)
 
-        autocorrelation(frames, work)
+        autocorrelation(frames, work, plan)
         store(out, 2 * n_blocks + block, _highest_peak(frames))

@@ -3,15 +3,16 @@
 import numpy as np
 
 from sklaffect.features._dsp.contours import DELTA, FUNCTIONALS, SMOOTHING, filter_contours, summarise
-from sklaffect.features._dsp.fft import N_FFT
+from sklaffect.features._dsp.fft import N_FFT, PLAN
 from sklaffect.features._dsp.frames import RATE, count_frames, measure_frames, whole_blocks
-from sklaffect.features._dsp.mel import cepstral_matrix, mel_filters
+from sklaffect.features._dsp.mel import cepstral_matrix, filterbank
 from sklaffect.features._dsp.pitch import track_pitch
 
 _N_BANDS = 26
 _ORDERS = range(1, 13)
-_FILTERS, _EDGES = mel_filters(_N_BANDS, N_FFT, RATE)
-_FILTERS *= 2**15  # Bands are counted in steps of 16-bit audio and floored at 1, so silence has a cepstrum of 0.
+_WEIGHTS, _EDGES = filterbank(_N_BANDS, N_FFT, RATE, 0, RATE / 2, "htk")
+# Bands are counted in steps of 16-bit audio and floored at 1, so silence has a cepstrum of 0.
+_FILTERS = _WEIGHTS * 2**15
 _CEPSTRUM = cepstral_matrix(_ORDERS, _N_BANDS, lifter=22)
 
 CONTOUR_NAMES = tuple(
@@ -32,7 +33,7 @@ def is09_contours(waveform: np.ndarray) -> np.ndarray:
     """The 16 smoothed contours and then their deltas, as float32 `(32, frames)`."""
     n = count_frames(len(waveform))
     measures = np.empty((3 + _N_BANDS, whole_blocks(n)), np.float32)
-    measure_frames(waveform, _FILTERS, _EDGES, measures)
+    measure_frames(waveform, PLAN, _FILTERS, _EDGES, measures)
     bands = measures[3:]
     np.log(np.maximum(bands, 1, out=bands), out=bands)
     raw = np.empty((16, n), np.float32)

@@ -7,7 +7,7 @@ harmonics-to-noise ratio of a sampled sound", run at 8 kHz.
 import numpy as np
 
 from sklaffect._utils.jit import compiled_in_order
-from sklaffect.features._dsp.fft import N_FFT, autocorrelation, new_buffer, power_spectrum
+from sklaffect.features._dsp.fft import N_FFT, PLAN, autocorrelation, new_buffer, power_spectrum
 from sklaffect.features._dsp.frames import FRAME, HOP, MAX_F0, RATE, copy_span, whole_blocks
 from sklaffect.features._dsp.lanes import LANES, gather, load, select, splat, sqrt, store
 
@@ -81,7 +81,7 @@ def _keep_best_peaks(lags: np.ndarray, work: np.ndarray, best: np.ndarray) -> No
 
 
 @compiled_in_order
-def _find_candidates(waveform: np.ndarray, out: np.ndarray) -> None:
+def _find_candidates(waveform: np.ndarray, plan: np.ndarray, out: np.ndarray) -> None:
     """Write the candidates' strengths, their lags and the level to the rows of `out`."""
     n_blocks = out.shape[1] // LANES
     frames, work, best = new_buffer(N_FFT), new_buffer(N_FFT), new_buffer(2 * _CANDIDATES)
@@ -90,10 +90,10 @@ def _find_candidates(waveform: np.ndarray, out: np.ndarray) -> None:
     for block in range(n_blocks):
         copy_span(waveform, block * LANES * HOP + FRAME // 2 - _LENGTH, span)
         _window_frames(span, halved, frames)
-        power_spectrum(frames, work)
+        power_spectrum(frames, work, plan)
         for k in range(N_FFT):
             store(frames, k, load(frames, k) * splat(_PASSBAND[k]))
-        store(out, 2 * _CANDIDATES * n_blocks + block, sqrt(autocorrelation(frames, work)))
+        store(out, 2 * _CANDIDATES * n_blocks + block, sqrt(autocorrelation(frames, work, plan)))
         _keep_best_peaks(frames, work, best)
         for row in range(2 * _CANDIDATES):
             store(out, row * n_blocks + block, load(best, row))
@@ -134,5 +134,5 @@ def _best_path(found: np.ndarray, octaves: np.ndarray, came_from: np.ndarray, f0
 def track_pitch(waveform: np.ndarray, f0: np.ndarray) -> None:
     """Fill `f0` with the pitch in hertz at the centre of each frame of a 16 kHz waveform, and 0 where unvoiced."""
     found = np.empty((2 * _CANDIDATES + 1, whole_blocks(len(f0))), np.float32)
-    _find_candidates(waveform, found)
+    _find_candidates(waveform, PLAN, found)
     _best_path(found, np.log2(found[_CANDIDATES:-1]), np.empty((len(f0), _CANDIDATES + 1), np.uint8), f0)

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from copy import copy, deepcopy
-from inspect import Parameter, signature
 from typing import Any, Self
 
 import skorch
@@ -16,7 +15,8 @@ from skorch.history import History
 from torch import nn
 
 from sklaffect._utils.messages import check_choice
-from sklaffect.models._neural.params import Params, keywords
+from sklaffect._utils.params import keywords, takes_any_keyword
+from sklaffect.models._neural.params import Params
 from sklaffect.models._neural.plain import from_plain, to_plain
 from sklaffect.models._neural.runtime import is_available, resolve_device
 
@@ -67,7 +67,7 @@ class Components(Params, skorch.NeuralNet):
                 raise ValueError(f"{what} must be the class of a torch module, and not one that is built: {reason}.")
             return maker, {}
         accepted = keywords(maker)
-        if all(one.kind != Parameter.VAR_KEYWORD for one in signature(maker).parameters.values()):
+        if not takes_any_keyword(maker):
             for name in given:
                 check_choice(f"parameter of the {what}:", name, accepted)
         return maker, {name: value for name, value in offered.items() if name in accepted} | given
@@ -108,6 +108,7 @@ class Components(Params, skorch.NeuralNet):
         settings = self.get_params_for_optimizer("optimizer", ())[1]
         changed = {name: value for name, value in settings.items() if self._optimizer_settings.get(name) != value}
         for group in self.optimizer_.param_groups:
+            group["lr"] = group.pop("peak_lr", group["lr"])  # a schedule starts again
             group.update(changed)
         self._optimizer_settings = settings
 

@@ -1,5 +1,6 @@
 """Training and running a network as a scikit-learn estimator."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self
@@ -13,25 +14,28 @@ from skorch.callbacks import EarlyStopping
 from torch import Tensor
 
 from sklaffect._utils.messages import check_choice, check_positive, check_share
+from sklaffect._utils.params import defaults
 from sklaffect.exceptions import StopTraining
 from sklaffect.models._neural import runtime
 from sklaffect.models._neural.components import Components
 from sklaffect.models._neural.data import Batch, Epochs, Rows
 from sklaffect.models._neural.holdout import hold_out
 from sklaffect.models._neural.optimizer import step_and_clear
-from sklaffect.models._neural.params import defaults
 
 
 class NeuralEstimator(Components, ABC):
     """The `skorch.NeuralNet` under every network. Subclass `BaseNeuralClassifier` or `BaseNeuralRegressor`.
 
     A subclass sets `module` to a torch module's class, and has a constructor that stores its own parameters and passes
-    `**kwargs` up. The module's constructor gets, by name, any of those parameters, `n_features` and `n_outputs`.
+    `**kwargs` up. The module's constructor gets, by name, any of those parameters, `n_features` and `n_outputs`. If
+    the module has a `penalty()` method, its value is added to the training loss.
 
     Parameters
     ----------
     lr : float, default=1e-3
         The learning rate.
+    lr_schedule : {"constant", "cosine"}, default="constant"
+        "cosine" lowers the rate each epoch, from `lr` to nearly zero at `max_epochs`.
     max_epochs : int, default=100
     batch_size : int, default=64
         Batches are evened out, so some are a little smaller. -1 uses all the rows.
@@ -73,6 +77,7 @@ class NeuralEstimator(Components, ABC):
         self,
         *,
         lr: float = 1e-3,
+        lr_schedule: str = "constant",
         max_epochs: int = 100,
         batch_size: int = 64,
         optimizer: Any = torch.optim.AdamW,
@@ -90,6 +95,7 @@ class NeuralEstimator(Components, ABC):
     ) -> None:
         super().__init__(**kwargs)
         self.lr = lr
+        self.lr_schedule = lr_schedule
         self.max_epochs = max_epochs
         self.batch_size = batch_size
         self.optimizer = optimizer
@@ -115,6 +121,7 @@ class NeuralEstimator(Components, ABC):
     def _check_params(self) -> None:
         super()._check_params()
         check_positive("lr", self.lr)
+        check_choice("lr_schedule", self.lr_schedule, ("constant", "cosine"))
         check_share("validation_fraction", self.validation_fraction)
         for name in ("max_epochs", "patience", "batch_size", "n_threads"):
             if getattr(self, name) != -1 or name in ("max_epochs", "patience"):
@@ -200,7 +207,12 @@ class NeuralEstimator(Components, ABC):
                 part: self._make_dataset(X[rows], y[rows]) for part, rows in (("train", ~is_held), ("valid", is_held))
             }
         shown = {f"dataset_{part}": datasets.get(part) for part in ("train", "valid")}
-        for _ in range(epochs):
+        for epoch in range(epochs):
+            if self.lr_schedule == "cosine":
+                for group in self.optimizer_.param_groups:
+                    group["lr"] = (
+                        group.setdefault("peak_lr", group["lr"]) * (1 + math.cos(math.pi * epoch / epochs)) / 2
+                    )
             self.notify("on_epoch_begin", **shown)
             for part, dataset in datasets.items():
                 training = part == "train"
@@ -256,7 +268,8 @@ class NeuralEstimator(Components, ABC):
             return self._call(x)
 
     def get_loss(self, y_pred: Tensor, y_true: Tensor, X: Any = None, training: bool = False) -> Tensor:
-        return self.criterion_(y_pred, y_true)
+        loss = self.criterion_(y_pred, y_true)
+        return loss + self.module_.penalty() if training and hasattr(self.module_, "penalty") else loss
 
     def __sklearn_is_fitted__(self) -> bool:
         return bool(self.history_)

@@ -1,37 +1,18 @@
 """Parameters that behave as scikit-learn's do, and still take skorch's `module__x` keywords."""
 
 from collections.abc import Iterable
-from inspect import Parameter, signature
 from typing import Any, Self
 
 from sklearn.base import BaseEstimator
 
 from sklaffect._utils.messages import unknown
+from sklaffect._utils.params import InheritedParams, defaults
 
 _PREFIXES = ("module__", "criterion__", "optimizer__", "callbacks__")
 
 
-def keywords(function: Any) -> dict[str, Any]:
-    """The named parameters of a class or function, with their defaults."""
-    named = (Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY)
-    return {name: one.default for name, one in signature(function).parameters.items() if one.kind in named}
-
-
-def defaults(kind: type) -> dict[str, Any]:
-    """The parameters of every constructor from `Params` down to `kind`. A subclass's default wins."""
-    found: dict[str, Any] = {}
-    for parent in reversed(kind.__mro__):
-        if issubclass(parent, Params) and "__init__" in vars(parent):
-            found |= keywords(vars(parent)["__init__"])
-    del found["self"]
-    return found
-
-
-class Params:
-    """Takes the place of skorch's handling, which starts training machinery in `__init__` and `set_params`.
-
-    A constructor stores its own parameters and passes `**kwargs` up, so no subclass repeats the shared ones.
-    """
+class Params(InheritedParams):
+    """Takes the place of skorch's handling, which starts training machinery in `__init__` and `set_params`."""
 
     _keywords: list[str]
 
@@ -63,12 +44,6 @@ class Params:
         self._check_names(name.partition("__")[0] for name in params)
         self.__dict__.update(keywords, _keywords=sorted({*self._keywords, *keywords}))
         return BaseEstimator.set_params(self, **params)
-
-    def __repr__(self, N_CHAR_MAX: int = 700) -> str:
-        usual = defaults(type(self))
-        shown = {name: repr(value) for name, value in self.get_params(deep=False).items()}
-        changed = [f"{name}={text}" for name, text in shown.items() if name not in usual or text != repr(usual[name])]
-        return f"{type(self).__name__}({', '.join(changed)})"
 
     # skorch's versions register torch objects as they are assigned. Ours are always the same three.
     __setattr__ = object.__setattr__

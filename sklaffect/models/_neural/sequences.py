@@ -1,0 +1,121 @@
+"""Networks whose inputs are sequences of any length."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from sklaffect._utils.messages import check_positive
+from sklaffect.base import SequenceInput
+from sklaffect.models._neural.classifier import BaseNeuralClassifier
+from sklaffect.models._neural.data import Batch, Rows, count_batches
+
+_FRAMES_AT_ONCE = 1 << 15  # outside training
+_JITTER = 0.1  # lengths are blurred by this share before sorting, so that batches differ between epochs
+
+
+class Sequences(Rows):
+    """Standardised sequences, end to end in one tensor. A batch holds sequences of like length, padded with zeros."""
+
+    def __init__(self, X: np.ndarray, y: np.ndarray | None, network: "BaseSequenceClassifier") -> None:
+        self.mean, self.scale, self.augment = network.feature_mean_, network.feature_scale_, network.augment
+        self.lengths = torch.tensor([len(sequence) for sequence in X])
+        self.starts = self.lengths.cumsum(0) - self.lengths
+        self.crop = None if network.crop is None else max(round(network.crop / network.step), 1)
+        super().__init__(X, y, network.device_)
+
+    def _to_tensor(self, X: np.ndarray) -> Tensor:
+        frames = np.concatenate([*X, self.mean[None]])  # the last row becomes the zeros that padding reads
+        frames -= self.mean
+        frames /= self.scale
+        return torch.from_numpy(frames)
+
+    def order(self) -> np.ndarray:
+        return self.lengths.argsort(stable=True).numpy()
+
+    def batches(self, batch_size: int, *, training: bool) -> Iterator[Batch]:
+        for rows, starts, lengths in self._random_crops(batch_size) if training else self._whole():
+            time = torch.arange(int(lengths.max()))
+            index = torch.where(time < lengths[:, None], starts[:, None] + time, len(self.inputs) - 1)
+            x = self.inputs.index_select(0, index.flatten().to(self.home)).view(*index.shape, -1).to(self.device)
+            lengths = lengths.to(self.device)
+            if training and self.augment is not None:
+                x = self.augment(x, lengths)
+            yield {"x": x, "lengths": lengths}, self._targets(rows)
+
+    def _random_crops(self, batch_size: int) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
+        """Every sequence gives as many crops as it takes to cover one of average length, so all weigh the same."""
+        repeats = 1 if self.crop is None else max(round(float(self.lengths.double().mean()) / self.crop), 1)
+        rows = torch.arange(len(self)).repeat(repeats)
+        lengths = self.lengths[rows] if self.crop is None else self.lengths[rows].clamp_max(self.crop)
+        starts = (
+            self.starts[rows] + (torch.rand(len(rows), dtype=torch.float64) * (self.lengths[rows] - lengths + 1)).long()
+        )
+        by_length = (lengths * (1 + _JITTER * torch.rand(len(rows)))).argsort()
+        parts = by_length.tensor_split(count_batches(len(rows), batch_size))
+        for number in torch.randperm(len(parts)).tolist():
+            yield rows[parts[number]], starts[parts[number]], lengths[parts[number]]
+
+    def _whole(self) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
+        order, first = torch.from_numpy(self.order()), 0
+        lengths = self.lengths[order].tolist()
+        for stop in range(1, len(order) + 1):
+            if stop == len(order) or (stop + 1 - first) * lengths[stop] > _FRAMES_AT_ONCE:
+                rows, first = order[first:stop], stop
+                yield rows, self.starts[rows], self.lengths[rows]
+
+
+class BaseSequenceClassifier(SequenceInput, BaseNeuralClassifier):
+    """Base of classifiers with one label for each sequence. Features are standardised by the training frames.
+
+    The module's `forward` gets `x`, `(batch, frames, features)` and padded with zeros, and `lengths`, `(batch,)`. The
+    layers of `sklaffect.nn` keep the padding from changing the output.
+
+    Parameters
+    ----------
+    crop : float or None, default=3.0
+        Train on random pieces of at most this many seconds. An epoch takes about as many frames as the data has.
+        Prediction always reads whole sequences.
+    step : float, default=0.01
+        The seconds between frames: the extractor's `step`.
+    augment : callable, default=None
+        Changes each training batch, as `augment(x, lengths)`. See `sklaffect.preprocessing.FeatureMasker`.
+    **kwargs
+        The parameters of `BaseNeuralClassifier` and `NeuralEstimator`.
+
+    Attributes
+    ----------
+    feature_mean_, feature_scale_ : array of shape (n_features,)
+    """
+
+    def __init__(self, *, crop: float | None = 3.0, step: float = 0.01, augment: Any = None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.crop = crop
+        self.step = step
+        self.augment = augment
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        check_positive("step", self.step)
+        if self.crop is not None:
+            check_positive("crop", self.crop)
+        if self.augment is not None and not callable(self.augment):
+            raise ValueError(
+                f"augment is {self.augment!r}. Give FeatureMasker(), or a function of a batch and its lengths. An "
+                "Augmenter changes waveforms, and goes before the extractor in the Pipeline."
+            )
+
+    def _check_inputs(self, X: Any, *, reset: bool) -> np.ndarray:
+        sequences = super()._check_inputs(X, reset=reset)
+        if reset:
+            n_frames = sum(map(len, sequences))
+            mean = sum(sequence.sum(axis=0, dtype=np.float64) for sequence in sequences) / n_frames
+            deviation = np.sqrt(sum(np.square(sequence - mean).sum(axis=0) for sequence in sequences) / n_frames)
+            self.feature_mean_ = np.asarray(mean, np.float32)
+            self.feature_scale_ = np.where(deviation > 1e-6 * np.abs(mean), deviation, 1).astype(np.float32)
+        return sequences
+
+    def _make_dataset(self, X: np.ndarray, targets: np.ndarray | None) -> Sequences:
+        return Sequences(X, targets, self)
