@@ -6,7 +6,7 @@ import numpy as np
 
 from sklaffect._utils.messages import check_positive
 from sklaffect.features._dsp.mel import cepstral_matrix
-from sklaffect.features._dsp.spectra import deltas, rasta_filter
+from sklaffect.features._dsp.spectra import rasta_filter
 from sklaffect.features._spectral import SpectralExtractor
 
 
@@ -20,14 +20,12 @@ class MFCC(SpectralExtractor):
     ----------
     n_mfcc : int, default=13
         How many coefficients, from the 0th, which is the level.
-    deltas : {0, 1, 2}, default=0
-        Append the slopes over five frames, and with 2 the slopes of those.
     rasta : bool, default=False
         Band-pass each coefficient over time (Hermansky and Morgan, 1994), which removes a fixed or slowly changing
         channel. The filter is meant for the default `step`.
     **kwargs
-        `n_mels`, `frame`, `step`, `fmin`, `fmax`, `mel_scale`, `top_db` and `normalize`, as for `SpectralExtractor`,
-        and the parameters of `sklaffect.base.AudioExtractor`.
+        `n_mels`, `frame`, `step`, `fmin`, `fmax`, `mel_scale`, `top_db`, `deltas` and `normalize`, as for
+        `SpectralExtractor`, and the parameters of `sklaffect.base.AudioExtractor`.
 
     Examples
     --------
@@ -35,27 +33,21 @@ class MFCC(SpectralExtractor):
     [(101, 39), (51, 39)]
     """
 
-    def __init__(self, n_mfcc: int = 13, *, deltas: int = 0, rasta: bool = False, **kwargs: Any) -> None:
+    def __init__(self, n_mfcc: int = 13, *, rasta: bool = False, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.n_mfcc = n_mfcc
-        self.deltas = deltas
         self.rasta = rasta
 
     @property
     def feature_names(self) -> list[str]:
-        return [f"mfcc{kind}[{k}]" for kind in ("", "_de", "_de_de")[: self.deltas + 1] for k in range(self.n_mfcc)]
+        return self._names("mfcc", self.n_mfcc)
 
     def _check_params(self) -> None:
         super()._check_params()
         check_positive("n_mfcc", self.n_mfcc, whole=True)
         if self.n_mfcc > (self.n_mels or 0):
             raise ValueError(f"n_mfcc is {self.n_mfcc} and n_mels is {self.n_mels}. Give at least as many bands.")
-        if self.deltas not in (0, 1, 2):
-            raise ValueError(f"deltas must be 0, 1 or 2, but it is {self.deltas!r}.")
 
     def _transform_clip(self, waveform: np.ndarray, sample_rate: int) -> np.ndarray:
         cepstra = cepstral_matrix(range(self.n_mfcc), self.n_mels) @ self._levels(waveform)
-        parts = [rasta_filter(cepstra) if self.rasta else cepstra]
-        for _ in range(self.deltas):
-            parts.append(deltas(parts[-1]))
-        return self._normalized(np.concatenate(parts)).T
+        return self._finish(rasta_filter(cepstra) if self.rasta else cepstra)

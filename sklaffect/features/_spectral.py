@@ -7,7 +7,7 @@ import numpy as np
 from sklaffect._utils.messages import check_choice, check_positive
 from sklaffect.base import AudioSequenceExtractor
 from sklaffect.features._dsp.mel import MEL_SCALES, filterbank
-from sklaffect.features._dsp.spectra import band_levels, fft_size
+from sklaffect.features._dsp.spectra import band_levels, deltas, fft_size
 
 _FRAME_SAMPLES = (4, 8192)
 
@@ -29,6 +29,8 @@ class SpectralExtractor(AudioSequenceExtractor):
         librosa's default bands, or those of HTK and IS09.
     top_db : float or None, default=80
         Levels are floored this far below the recording's highest.
+    deltas : {0, 1, 2}, default=0
+        Append each feature's slope over five frames, and with 2 the slopes of those.
     normalize : {"mean", "standard"}, default=None
         Remove each feature's mean over the recording, which removes the gain and a fixed channel. "standard" also
         divides by its deviation.
@@ -46,6 +48,7 @@ class SpectralExtractor(AudioSequenceExtractor):
         fmax: float | None = None,
         mel_scale: str = "slaney",
         top_db: float | None = 80.0,
+        deltas: int = 0,
         normalize: str | None = None,
         **kwargs: Any,
     ) -> None:
@@ -57,6 +60,7 @@ class SpectralExtractor(AudioSequenceExtractor):
         self.fmax = fmax
         self.mel_scale = mel_scale
         self.top_db = top_db
+        self.deltas = deltas
         self.normalize = normalize
 
     def _check_params(self) -> None:
@@ -66,6 +70,8 @@ class SpectralExtractor(AudioSequenceExtractor):
                 check_positive(name, getattr(self, name), whole=name == "n_mels")
         check_positive("fmin", self.fmin, or_zero=True)
         check_choice("mel_scale", self.mel_scale, MEL_SCALES)
+        if self.deltas not in (0, 1, 2):
+            raise ValueError(f"deltas must be 0, 1 or 2, but it is {self.deltas!r}.")
         if self.normalize is not None:
             check_choice("normalize, unless it is None:", self.normalize, ("mean", "standard"))
         if not _FRAME_SAMPLES[0] <= self._frame_samples <= _FRAME_SAMPLES[1] or not 1 / self._rate <= self.step <= 10:
@@ -93,11 +99,18 @@ class SpectralExtractor(AudioSequenceExtractor):
             waveform, self._frame_samples, float(self.step * self._rate), *self._filterbank(), self.top_db
         )
 
-    def _normalized(self, contours: np.ndarray) -> np.ndarray:
-        """`(features, frames)`, changed in place."""
+    def _names(self, stem: str, count: int) -> list[str]:
+        return [f"{stem}{'_de' * order}[{k}]" for order in range(self.deltas + 1) for k in range(count)]
+
+    def _finish(self, contours: np.ndarray) -> np.ndarray:
+        """The sequence, with its deltas and normalised, from `(features, frames)` that may be changed in place."""
+        orders = [np.ascontiguousarray(contours, np.float32)]
+        for _ in range(self.deltas):
+            orders.append(deltas(orders[-1]))
+        contours = np.concatenate(orders) if self.deltas else orders[0]
         if self.normalize is not None:
             contours -= contours.mean(axis=1, keepdims=True, dtype=np.float64).astype(np.float32)
         if self.normalize == "standard":
             # The floor keeps the rounding in a constant contour from being blown up.
             contours /= np.maximum(np.sqrt(np.square(contours).mean(axis=1, keepdims=True)), 1e-2)
-        return contours
+        return contours.T

@@ -19,8 +19,8 @@ class Spectrogram(SpectralExtractor):
     size : (int, int), default=None
         Stretch or shrink every spectrogram to `(frames, bands)`, as a picture. None in either place keeps that axis.
     **kwargs
-        `frame`, `step`, `fmin`, `fmax`, `mel_scale`, `top_db` and `normalize`, as for `SpectralExtractor`, and the
-        parameters of `sklaffect.base.AudioExtractor`.
+        `frame`, `step`, `fmin`, `fmax`, `mel_scale`, `top_db`, `deltas` and `normalize`, as for `SpectralExtractor`,
+        and the parameters of `sklaffect.base.AudioExtractor`.
 
     Examples
     --------
@@ -40,7 +40,7 @@ class Spectrogram(SpectralExtractor):
     @property
     def feature_names(self) -> list[str]:
         n_bands = (self.size and self.size[1]) or len(self._filterbank()[0])
-        return [f"{'bin' if self.n_mels is None else 'mel'}[{k}]" for k in range(n_bands)]
+        return self._names("bin" if self.n_mels is None else "mel", n_bands)
 
     def _check_params(self) -> None:
         super()._check_params()
@@ -51,7 +51,7 @@ class Spectrogram(SpectralExtractor):
                 check_positive("Each length in size", length, whole=True)
 
     def _transform_clip(self, waveform: np.ndarray, sample_rate: int) -> np.ndarray:
-        levels, (n_frames, n_bands) = self._normalized(self._levels(waveform)).T, self.size or (None, None)
+        levels, (n_frames, n_bands) = self._levels(waveform), self.size or (None, None)
         if n_frames:
-            levels = resize_rows(levels, n_frames)
-        return resize_rows(levels.T, n_bands).T if n_bands else levels
+            levels = resize_rows(levels.T, n_frames).T
+        return self._finish(resize_rows(levels, n_bands) if n_bands else levels)
