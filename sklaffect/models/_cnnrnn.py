@@ -32,7 +32,7 @@ class CNNRNNClassifier(BaseSequenceClassifier):
         Normalise after each convolution.
     dropout : float, default=0.3
     l2 : sequence of float, default=(0.01, 0.001, 0.001)
-        Each convolution's L2 penalty, and then the recurrent layer's: this times the sum of squared input weights.
+        The L2 penalty of each convolution and then of the first recurrent layer, on the sum of squared input weights.
     **kwargs
         The parameters of `BaseSequenceClassifier`, `BaseNeuralClassifier` and `NeuralEstimator`, such as `crop`,
         `augment`, `lr`, `class_weight` and `random_state`.

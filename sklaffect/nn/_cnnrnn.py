@@ -68,11 +68,11 @@ class CNNRNN(nn.Module):
         return self.output(self.dropout((weights[:, None].to(x.dtype) @ x)[:, 0]))
 
     def penalty(self) -> Tensor:
-        """The L2 penalty on each convolution's kernel and on the recurrent layers' input weights."""
+        """The L2 penalty on each convolution's kernel and on the first recurrent layer's input weights."""
         terms = [
             strength * weight.square().sum()
             for strength, layer in zip(self.l2, [*self.blocks, self.recurrent], strict=True)
             for name, weight in layer.named_parameters()
-            if name.endswith(("convolution.weight", "weight_ih_l0"))
+            if name.endswith(("convolution.weight", ".0.weight_ih_l0"))
         ]
         return torch.stack(terms).sum()
