@@ -1,6 +1,6 @@
 """`python -m sklaffect`."""
 
-from sklaffect.cli import main
+from sklaffect.cli import run
 
 if __name__ == "__main__":
-    main()
+    run()
