@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import torch
 from sklearn.base import BaseEstimator
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import sklaffect
@@ -14,7 +15,7 @@ from sklaffect import plugins
 from sklaffect.base import AudioExtractor
 from sklaffect.datasets import make_corpus
 from sklaffect.feature_selection import SVMRFE
-from sklaffect.features import IS09Features
+from sklaffect.features import MFCC, Functionals, IS09Features
 from sklaffect.models import NeuralClassifier
 from sklaffect.preprocessing import FeatureMasker
 from sklaffect.recipes import make_recipe
@@ -23,11 +24,12 @@ from sklaffect.testing._networks import check_no_stray_tensors
 
 # Arguments that an estimator requires, and variants with code of their own.
 CASES = {
+    "AudioUnion": [{"branches": [("is09", IS09Features()), ("mfcc", make_pipeline(MFCC(), Functionals()))]}],
     "SpeakerScaler": [{"extractor": IS09Features()}],
     "FrameWise": [{"transformer": StandardScaler()}, {"transformer": SVMRFE(2)}],
     "Functionals": [{}, {"percentiles": [10, 50]}],
     "MFCC": [{}, {"deltas": 2, "rasta": True, "normalize": "standard"}],
-    "Spectrogram": [{}, {"n_mels": None, "size": (20, 10)}],
+    "Spectrogram": [{}, {"n_mels": None, "size": (20, 10), "deltas": 1}],
     "CNNRNNClassifier": [
         {"rnn": rnn, "pooling": pooling, "max_epochs": 3, "crop": 0.2, "augment": FeatureMasker()}
         for rnn, pooling in (("lstm", "last"), ("bilstm", "last"), ("bigru", "mean"), ("bilstm-attention", "mean"))

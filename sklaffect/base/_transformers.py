@@ -110,8 +110,10 @@ class AudioTransformer(TransformerMixin, BaseEstimator, ABC):
         return read_waveform(clip, self.sample_rate, self._rate, self.max_duration)
 
     def _compute(self, clip: Any) -> np.ndarray:
-        waveform, minimum = self._read(clip), round(self.min_duration * self._rate)
-        if len(waveform) < minimum:
+        return self._analyse(self._read(clip))
+
+    def _analyse(self, waveform: np.ndarray) -> np.ndarray:
+        if len(waveform) < (minimum := round(self.min_duration * self._rate)):
             raise ValueError(
                 f"it lasts {len(waveform) / self._rate:.4g} s, and the minimum for {type(self).__name__} is "
                 f"{self.min_duration:g} s ({minimum} samples at {self._rate} Hz). Give a longer recording."
@@ -223,8 +225,8 @@ class AudioExtractor(InheritedParams, AudioTransformer):
             waveform = step._transform_clip(waveform, self._rate)
         return waveform
 
-    def _compute(self, clip: Any) -> np.ndarray:
-        result = np.ascontiguousarray(super()._compute(clip), np.float32)
+    def _analyse(self, waveform: np.ndarray) -> np.ndarray:
+        result = np.ascontiguousarray(super()._analyse(waveform), np.float32)
         if not np.isfinite(result).all():
             raise ValueError(f"{type(self).__name__} gives NaN or infinite features for it. Leave it out.")
         return result

@@ -5,5 +5,6 @@ from sklaffect.features._is09 import IS09Features
 from sklaffect.features._mfcc import MFCC
 from sklaffect.features._spectral import SpectralExtractor
 from sklaffect.features._spectrogram import Spectrogram
+from sklaffect.features._union import AudioUnion
 
-__all__ = ["MFCC", "Functionals", "IS09Features", "SpectralExtractor", "Spectrogram"]
+__all__ = ["MFCC", "AudioUnion", "Functionals", "IS09Features", "SpectralExtractor", "Spectrogram"]
