@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _MAXRSS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
@@ -41,6 +42,18 @@ def compare(title: str, contenders: dict[str, Callable], repeats: int = 3) -> li
         seconds, peak, _ = rows[-1]
         print(f"  {name:<34}{seconds:9.3f} s{peak:8.0f} MB{seconds / rows[0][0]:8.1f} x", flush=True)
     return [result for *_, result in rows]
+
+
+def inputs(folder: str, form: str) -> list:
+    """A folder's 16 kHz recordings as "files", as "arrays", or else repeated into one array of an hour."""
+    import numpy as np
+    import soundfile
+
+    paths = [str(path) for path in sorted(Path(folder).rglob("*.*")) if path.suffix in (".wav", ".flac", ".opus")]
+    if form == "files":
+        return paths
+    waveforms = [soundfile.read(path, dtype="float32")[0] for path in paths]
+    return waveforms if form == "arrays" else [np.resize(np.concatenate(waveforms), 3600 * 16000)]
 
 
 def command(*arguments: object) -> Callable[[], str]:

@@ -2,20 +2,9 @@
 
 import sys
 from functools import partial
-from pathlib import Path
 
 import numpy as np
-from harness import compare, use_one_core
-
-
-def inputs(folder, form):
-    import soundfile
-
-    paths = [str(path) for path in sorted(Path(folder).rglob("*.*")) if path.suffix in (".wav", ".flac", ".opus")]
-    if form == "files":
-        return paths
-    waveforms = [soundfile.read(path, dtype="float32")[0] for path in paths]
-    return waveforms if form == "arrays" else [np.resize(np.concatenate(waveforms), 3600 * 16000)]
+from harness import compare, inputs, use_one_core
 
 
 def ours(folder, form):

@@ -1,7 +1,7 @@
-"""Fitting each network against the same module in plain skorch, for the same epochs and batch size.
+"""Fitting each network against the same one in plain skorch, for the same epochs and batch size.
 
-Usage: networks.py [--device cuda] [NAME ...]. It finds every neural model, those of plugins too. The inputs
-are synthetic.
+Usage: networks.py [--device cuda] [--set rnn=bigru] [NAME ...]. It finds every neural model, those of plugins too.
+The inputs are synthetic. Sequences have 100 to 1,000 frames, and are not cropped.
 """
 
 import argparse
@@ -23,18 +23,30 @@ def find_networks():
             print(f"Skipping {name}: {error}")
 
 
-def setting(name, n_rows, epochs, device):
+def takes_sequences(model):
+    from sklaffect.base import SequenceInput
+
+    return isinstance(model, SequenceInput)
+
+
+def setting(name, n_rows, epochs, device, params=()):
     """An unfitted network and its data."""
     import numpy as np
     from sklearn.base import is_regressor
 
     from sklaffect import plugins
+    from sklaffect.io import object_array
 
     model = plugins.get("models", name)()
-    model.set_params(max_epochs=epochs, early_stopping=False, device=device, random_state=0)
+    model.set_params(max_epochs=epochs, early_stopping=False, device=device, random_state=0, **dict(params))
     random = np.random.default_rng(0)
     y = random.integers(7, size=n_rows)
-    X = (random.normal(size=(7, 384))[y] / 4 + random.normal(size=(n_rows, 384))).astype(np.float32)
+    if takes_sequences(model):
+        model.set_params(crop=None)
+        means, lengths = random.standard_normal((7, 13), np.float32)[y] / 4, random.integers(100, 1001, n_rows)
+        X = object_array(random.standard_normal((n, 13), np.float32) + m for m, n in zip(means, lengths, strict=True))
+    else:
+        X = (random.normal(size=(7, 384))[y] / 4 + random.normal(size=(n_rows, 384))).astype(np.float32)
     return model, X, y[:, None].astype(np.float32) if is_regressor(model) else y
 
 
@@ -43,44 +55,56 @@ def ours(*arguments):
 
     model, X, y = setting(*arguments)
     clone(model).set_params(max_epochs=1).fit(X[:100], y[:100])  # imports, and starts the card
-    return lambda: len(clone(model).fit(X, y).history)
+    return lambda: summary(clone(model).fit(X, y))
 
 
 def plain_skorch(*arguments):
     import skorch
-    import torch
     from sklearn.base import clone
+    from usual_networks import as_usual, pad_batch
+
+    class Penalised(skorch.NeuralNet):
+        def get_loss(self, *args, **kwargs):
+            return super().get_loss(*args, **kwargs) + self.module_.penalty()
 
     model, X, y = setting(*arguments)
-    module, shapes = clone(model).set_params(max_epochs=1).fit(X[:100], y[:100]).blueprint_
-    module = module(**shapes)
-    for layer in module.modules():
-        if isinstance(layer, torch.nn.Dropout):
-            layer.__class__ = torch.nn.Dropout  # as it is usually written
-    net = skorch.NeuralNet(
+    module = as_usual(*clone(model).set_params(max_epochs=1).fit(X[:100], y[:100]).blueprint_)
+    net = (Penalised if hasattr(module, "penalty") else skorch.NeuralNet)(
         module,
         model.criterion,
         optimizer=model.optimizer,
         **{name: getattr(model, name) for name in ("lr", "max_epochs", "batch_size", "device")},
         iterator_train__shuffle=True,
+        iterator_train__collate_fn=pad_batch if takes_sequences(model) else None,
         train_split=None,
         verbose=0,
     )
-    return lambda: len(net.fit(X, y).history)
+    return lambda: summary(net.fit(X, y))
 
 
-def run(names, device):
+def summary(net):
+    """The epochs and the weights, which the contenders must share."""
+    return len(net.history), sum(weights.numel() for weights in net.module_.parameters())
+
+
+def run(names, device, params=()):
+    from sklaffect import plugins
+
     for name in names:
-        for n_rows, epochs in [(500, 50), (100_000, 2)]:
-            arguments = name, n_rows, epochs, device
+        is_sequential = takes_sequences(plugins.get("models", name)())
+        for n_rows, epochs in [(200, 5), (3000, 1)] if is_sequential else [(500, 50), (100_000, 2)]:
+            arguments = name, n_rows, epochs, device, params
             contenders = {"sklaffect": partial(ours, *arguments), "plain skorch": partial(plain_skorch, *arguments)}
-            done = compare(f"{name} on {device}: {n_rows} rows, {epochs} epochs", contenders)
-            assert done == [epochs, epochs]
+            found, expected = compare(f"{name} on {device}: {n_rows} rows, {epochs} epochs", contenders)
+            assert found == expected
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
     parser.add_argument("--device", default="cpu")
+    parser.add_argument(
+        "--set", action="append", default=[], type=lambda pair: pair.split("="), help="a text parameter"
+    )
     options = parser.parse_args()
-    run(options.names or [name for name, _ in find_networks()], options.device)
+    run(options.names or [name for name, _ in find_networks()], options.device, options.set)
