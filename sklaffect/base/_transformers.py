@@ -135,11 +135,28 @@ class AudioTransformer(TransformerMixin, BaseEstimator, ABC):
         return tags
 
 
-class AudioPreprocessor(AudioTransformer):
+class AudioPreprocessor(InheritedParams, AudioTransformer):
     """Base of audio-to-audio steps, whose `transform` gives a 1-D object array of `(waveform, rate)`.
 
-    A subclass writes `_transform_clip(waveform, sample_rate)`, which returns a waveform at the same rate.
+    A subclass writes `_transform_clip(waveform, sample_rate)`, which returns a waveform at the same rate. A
+    constructor of its own passes `**kwargs` up.
+
+    Parameters
+    ----------
+    sample_rate : int, default=16000
+        The rate of the output, and of waveforms that come without one.
+    max_duration : float, default=14400
+        Longer recordings are refused, in seconds.
+    n_jobs : int, default=None
+        Recordings to work on at once.
     """
+
+    def __init__(
+        self, *, sample_rate: int = 16000, max_duration: float = MAX_DURATION, n_jobs: int | None = None
+    ) -> None:
+        self.sample_rate = sample_rate
+        self.max_duration = max_duration
+        self.n_jobs = n_jobs
 
     def _join(self, results: list[np.ndarray]) -> np.ndarray:
         return object_array((waveform, self._rate) for waveform in results)

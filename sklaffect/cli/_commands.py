@@ -38,7 +38,7 @@ def _actions() -> ModuleType:
 @click.version_option(__version__)
 @click.option("--traceback", is_flag=True, help="Show where an error came from.")
 def main(traceback: bool) -> None:
-    """Recognise emotion in speech, and measure how well that works on new speakers."""
+    """Recognise emotion and accent in speech, and measure how well that works on new speakers."""
 
 
 @main.command()

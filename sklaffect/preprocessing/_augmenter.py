@@ -9,7 +9,6 @@ import soxr
 from sklearn.utils import check_random_state
 
 from sklaffect.base import AudioPreprocessor
-from sklaffect.io import MAX_DURATION
 
 Range = tuple[float, float] | None
 _LIMITS = {"speed": (0.25, 4), "snr_db": (-40, 120), "gain_db": (-80, 80)}
@@ -32,8 +31,8 @@ class Augmenter(AudioPreprocessor):
     probability : float, default=0.5
         The chance that a recording gets each of the three.
     random_state : int or RandomState, default=None
-    sample_rate, max_duration, n_jobs
-        As for `SilenceTrimmer`.
+    **kwargs
+        `sample_rate`, `max_duration` and `n_jobs`, as for `sklaffect.base.AudioPreprocessor`.
 
     Examples
     --------
@@ -52,18 +51,14 @@ class Augmenter(AudioPreprocessor):
         gain_db: Range = (-6, 6),
         probability: float = 0.5,
         random_state: int | np.random.RandomState | None = None,
-        sample_rate: int = 16000,
-        max_duration: float = MAX_DURATION,
-        n_jobs: int | None = None,
+        **kwargs: Any,
     ) -> None:
+        super().__init__(**kwargs)
         self.speed = speed
         self.snr_db = snr_db
         self.gain_db = gain_db
         self.probability = probability
         self.random_state = random_state
-        self.sample_rate = sample_rate
-        self.max_duration = max_duration
-        self.n_jobs = n_jobs
 
     def _check_params(self) -> None:
         super()._check_params()

@@ -1,10 +1,11 @@
 """Bringing recordings to one level."""
 
+from typing import Any
+
 import numpy as np
 
 from sklaffect._utils.messages import check_positive
 from sklaffect.base import AudioPreprocessor
-from sklaffect.io import MAX_DURATION
 
 _LEVEL = 0.1
 # numpy never changes RandomState's stream, so a saved model always hears the same noise.
@@ -21,12 +22,8 @@ class LevelNormalizer(AudioPreprocessor):
     noise_db : float, default=None
         Also add a fixed white noise this many decibels below that level. It masks fainter noise, such as the rounding
         in a quiet 16-bit file, which would otherwise still tell the gain.
-    sample_rate : int, default=16000
-        The rate of the output, and of waveforms that come without one.
-    max_duration : float, default=14400
-        Longer recordings are refused, in seconds.
-    n_jobs : int, default=None
-        Recordings to work on at once.
+    **kwargs
+        `sample_rate`, `max_duration` and `n_jobs`, as for `sklaffect.base.AudioPreprocessor`.
 
     Examples
     --------
@@ -35,18 +32,9 @@ class LevelNormalizer(AudioPreprocessor):
     array([ 0.1, -0.1,  0.1, -0.1], dtype=float32)
     """
 
-    def __init__(
-        self,
-        *,
-        noise_db: float | None = None,
-        sample_rate: int = 16000,
-        max_duration: float = MAX_DURATION,
-        n_jobs: int | None = None,
-    ) -> None:
+    def __init__(self, *, noise_db: float | None = None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
         self.noise_db = noise_db
-        self.sample_rate = sample_rate
-        self.max_duration = max_duration
-        self.n_jobs = n_jobs
 
     def _check_params(self) -> None:
         super()._check_params()

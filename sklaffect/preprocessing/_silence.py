@@ -1,11 +1,12 @@
 """Removing the silence around speech."""
 
+from typing import Any
+
 import numpy as np
 
 from sklaffect._utils.jit import compiled_in_order
 from sklaffect._utils.messages import check_positive
 from sklaffect.base import AudioPreprocessor
-from sklaffect.io import MAX_DURATION
 
 _WINDOW = 0.02
 
@@ -44,12 +45,8 @@ class SilenceTrimmer(AudioPreprocessor):
         Sound is whatever is within this many decibels of the loudest 20 ms.
     min_sound : float, default=0.05
         Sounds shorter than this many seconds, such as clicks, count as silence.
-    sample_rate : int, default=16000
-        The rate of the output, and of waveforms that come without one.
-    max_duration : float, default=14400
-        Longer recordings are refused, in seconds.
-    n_jobs : int, default=None
-        Recordings to work on at once.
+    **kwargs
+        `sample_rate`, `max_duration` and `n_jobs`, as for `sklaffect.base.AudioPreprocessor`.
 
     Examples
     --------
@@ -59,20 +56,10 @@ class SilenceTrimmer(AudioPreprocessor):
     0.5
     """
 
-    def __init__(
-        self,
-        *,
-        top_db: float = 30.0,
-        min_sound: float = 0.05,
-        sample_rate: int = 16000,
-        max_duration: float = MAX_DURATION,
-        n_jobs: int | None = None,
-    ) -> None:
+    def __init__(self, *, top_db: float = 30.0, min_sound: float = 0.05, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
         self.top_db = top_db
         self.min_sound = min_sound
-        self.sample_rate = sample_rate
-        self.max_duration = max_duration
-        self.n_jobs = n_jobs
 
     def _check_params(self) -> None:
         super()._check_params()
