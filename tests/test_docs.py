@@ -3,6 +3,8 @@
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -51,3 +53,9 @@ def test_links_lead_somewhere():
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
                 assert anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+
+
+def test_the_accent_example_reports_each_variant_and_class():
+    done = subprocess.run([sys.executable, ROOT / "examples/accent.py"], capture_output=True, text=True, check=True)
+    assert len(re.findall(r"^(lstm|bilstm|bigru|bilstm-attention) +[01]\.\d+$", done.stdout, re.MULTILINE)) == 4
+    assert len(re.findall(r"^ *(angry|happy|neutral|sad)( +[01]\.\d+){3} +6$", done.stdout, re.MULTILINE)) == 4
