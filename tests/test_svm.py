@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from sklearn.datasets import make_classification
 from sklearn.metrics import log_loss
@@ -23,6 +23,7 @@ from sklaffect.models import SVMClassifier
     st.booleans(),
     st.booleans(),
 )
+@example(1, 1, 0.01, True, False, False)  # no free coefficient, so the intercept is the middle of a range
 def test_machines_reach_the_optimum_of_libsvm(seed, n_features, C, is_linear, is_regression, in_parts):
     random, rows = np.random.default_rng(seed), np.arange(60)
     X = random.normal(size=(60, n_features))

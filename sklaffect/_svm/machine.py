@@ -52,7 +52,8 @@ class Machine:
 
     def intercept(self) -> float:
         """The residual that the free coefficients share, or else the middle of the range that the others allow."""
-        can_rise, can_fall = self.coef < self.high, self.coef > self.low
+        slack = 1e-9 * (self.high - self.low)  # rounding can leave a coefficient just short of its bound
+        can_rise, can_fall = self.coef < self.high - slack, self.coef > self.low + slack
         if (is_free := can_rise & can_fall).any():
             return float(self.residual[is_free].mean())
         return float(self.residual[can_rise].max() + self.residual[can_fall].min()) / 2
