@@ -51,6 +51,7 @@ def problem(seed=0, n_speakers=5):
 
 
 @given(st.integers(0, 1000))
+@pytest.mark.filterwarnings("ignore:Number of classes in training fold")
 def test_every_figure_agrees_with_scikit_learn(seed):
     X, y, groups = problem(seed, 3)
     model, cv = KNeighborsClassifier(), {"groups": groups, "cv": LeaveOneGroupOut()}

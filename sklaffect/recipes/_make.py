@@ -25,7 +25,7 @@ def make_recipe(name: str, paper: bool = False, **step_params: Any) -> Pipeline:
     Examples
     --------
     >>> make_recipe("emotion-svm", svmclassifier__C=10)[-1]
-    SVMClassifier(C=10)
+    SVMClassifier(C=10, gamma=0.0005)
     """
     build = plugins.get("recipes", name)
     if "paper" in signature(build).parameters:
