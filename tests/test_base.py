@@ -3,6 +3,7 @@ import time
 import numpy as np
 import pytest
 import soundfile
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -10,6 +11,7 @@ from sklaffect.base import AudioExtractor
 from sklaffect.exceptions import AudioError
 from sklaffect.features import IS09Features
 from sklaffect.preprocessing import LevelNormalizer, SilenceTrimmer
+from sklaffect.recipes import make_recipe
 
 calls = []
 
@@ -42,6 +44,13 @@ def test_the_cache_follows_content_and_parameters(tmp_path):
     assert extractor.set_params(sample_rate=8000).transform([path]).item() == 1000
     assert extractor.set_params(verbose=True).transform([path]).item() == 1000
     assert calls == [1000, 2000, 1000]
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_a_search_stores_each_recording_once(corpus, tmp_path, n_jobs):
+    model = make_recipe("emotion-svm", audiounion__memory=tmp_path)
+    GridSearchCV(model, {"svmclassifier__C": [1, 10]}, cv=2, n_jobs=n_jobs).fit(corpus.data[:16], corpus.target[:16])
+    assert len(list(tmp_path.rglob("*.npy"))) == 16
 
 
 def test_a_damaged_cache_entry_is_made_again(tmp_path):

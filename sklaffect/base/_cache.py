@@ -15,7 +15,8 @@ from sklaffect import __version__
 from sklaffect._utils.files import StrPath, atomic_write
 from sklaffect.io._clips import has_rate, is_path
 
-_WITHOUT_EFFECT = ("n_jobs", "memory", "verbose", "_sklearn_output_config")
+# The last two are scikit-learn's. A Pipeline gives its steps a new callback context during each fit.
+_WITHOUT_EFFECT = ("n_jobs", "memory", "verbose", "_sklearn_output_config", "_parent_callback_ctx")
 
 
 def _describe(value: Any) -> Any:
