@@ -5,6 +5,7 @@ speech, whose classes are emotions and whose scores say nothing about real accen
 """
 
 import sys
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 from sklearn.metrics import classification_report
@@ -23,10 +24,13 @@ X, y, speakers = corpus.data, corpus.target, corpus.groups
 # A quarter of the speakers take no part in the search, whose best score is optimistic.
 train, test = next(StratifiedGroupKFold(4, shuffle=True, random_state=0).split(X, y, speakers))
 grid = {"cnnrnnclassifier__rnn": ["lstm", "bilstm", "bigru", "bilstm-attention"]}
-search = GridSearchCV(make_recipe("accent"), grid, cv=StratifiedGroupKFold(3), scoring="balanced_accuracy", n_jobs=-1)
+cache = TemporaryDirectory()  # so that the fits share each recording's features
+model = make_recipe("accent", mfcc__memory=cache.name)
+search = GridSearchCV(model, grid, cv=StratifiedGroupKFold(3), scoring="balanced_accuracy", n_jobs=-1)
 search.fit(X[train], y[train], groups=speakers[train])
 
 print("UAR in the search:")
 print(pd.Series(search.cv_results_["mean_test_score"], *grid.values()).round(3).to_string())
 print(f"\n{search.best_estimator_[-1].rnn} on {len(set(speakers[test]))} other speakers:")
 print(classification_report(y[test], search.predict(X[test]), digits=3, zero_division=0))
+cache.cleanup()
