@@ -27,7 +27,7 @@ def run(*arguments, exit_code=0):
 @pytest.fixture(scope="module")
 def model_file(corpus_folder, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "emotion.skops"
-    run("train", corpus_folder / "table.csv", "-o", path, "--set", "svmclassifier__C=2", "-j", "2")
+    run("train", corpus_folder / "table.csv", "-o", path, "--set", "svmclassifier__C=10", "-j", "2")
     return path
 
 
@@ -54,7 +54,7 @@ def test_evaluate_says_whether_a_folder_has_speakers(corpus_folder):
 
 def test_train_saves_a_plain_model_of_all_the_data(corpus_folder, model_file):
     corpus, saved = load_table(corpus_folder / "table.csv"), sklaffect.load(model_file)
-    expected = make_recipe("emotion-svm", svmclassifier__C=2).fit(corpus.data, corpus.target)
+    expected = make_recipe("emotion-svm", svmclassifier__C=10).fit(corpus.data, corpus.target)
     np.testing.assert_allclose(saved.predict_proba(corpus.data), expected.predict_proba(corpus.data))
     assert (saved[0].verbose, saved[0].n_jobs) == (False, None)
 
@@ -64,7 +64,7 @@ def test_predict_names_no_emotion_for_silence(corpus_folder, model_file, tmp_pat
     table = pd.read_csv(io.StringIO(run("predict", model_file, tmp_path / "quiet.wav", corpus_folder / "sad")))
     assert table.iloc[0].dropna().tolist() == [str(tmp_path / "quiet.wav"), "silence"]
     assert table["predicted"][1:].tolist() == sklaffect.load(model_file).predict(table["path"][1:]).tolist()
-    assert (table["predicted"] == "sad").sum() > 20
+    assert table["predicted"][1:].tolist() == ["sad"] * 24
     np.testing.assert_allclose(table.filter(like="p_")[1:].sum(axis=1), 1, atol=1e-5)
 
 

@@ -96,7 +96,7 @@ def run(names, device, params=()):
             arguments = name, n_rows, epochs, device, params
             contenders = {"sklaffect": partial(ours, *arguments), "plain skorch": partial(plain_skorch, *arguments)}
             found, expected = compare(f"{name} on {device}: {n_rows} rows, {epochs} epochs", contenders)
-            assert found == expected
+            assert found == expected and found[0] == epochs
 
 
 if __name__ == "__main__":
