@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import soundfile
 from click.testing import CliRunner
+from joblib.externals.loky import get_reusable_executor
 
 from sklaffect import plugins
 from sklaffect.cli import main
@@ -22,6 +23,7 @@ BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 @pytest.fixture
 def workspace(corpus, corpus_folder, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    get_reusable_executor(reuse=True).shutdown()  # earlier workers would resolve relative paths in their own folder
     monkeypatch.setattr(plugins, "_registered", {kind: {} for kind in plugins.KINDS})
     for folder in (".", "corpus"):
         shutil.copytree(corpus_folder, folder, dirs_exist_ok=True)
