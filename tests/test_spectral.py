@@ -5,6 +5,7 @@ import scipy
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.base import clone
+from threadpoolctl import threadpool_limits
 
 from sklaffect.features import MFCC, Spectrogram
 from sklaffect.features._dsp.spectra import rasta_filter, resize_rows
@@ -102,3 +103,11 @@ def test_inherited_parameters_survive_clone():
 def test_bad_settings_are_explained(speech, params, message):
     with pytest.raises(ValueError, match=message):
         MFCC(**params).transform([speech])
+
+
+def test_cepstra_do_not_depend_on_the_number_of_threads():
+    clips, found = [np.random.default_rng(0).normal(size=16000 * seconds + 777) for seconds in range(30, 40)], []
+    for n_threads in (1, 2):
+        with threadpool_limits(n_threads):
+            found.append(np.concatenate(MFCC().transform(clips)))
+    np.testing.assert_array_equal(*found)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from sklaffect._utils.messages import check_positive
-from sklaffect.features._dsp.mel import cepstral_matrix
+from sklaffect.features._dsp.mel import apply_matrix, cepstral_matrix
 from sklaffect.features._dsp.spectra import rasta_filter
 from sklaffect.features._spectral import SpectralExtractor
 
@@ -49,5 +49,7 @@ class MFCC(SpectralExtractor):
             raise ValueError(f"n_mfcc is {self.n_mfcc} and n_mels is {self.n_mels}. Give at least as many bands.")
 
     def _transform_clip(self, waveform: np.ndarray, sample_rate: int) -> np.ndarray:
-        cepstra = cepstral_matrix(range(self.n_mfcc), self.n_mels) @ self._levels(waveform)
+        levels = self._levels(waveform)
+        cepstra = np.empty((self.n_mfcc, levels.shape[1]), np.float32)
+        apply_matrix(cepstral_matrix(range(self.n_mfcc), self.n_mels), levels, cepstra)
         return self._finish(rasta_filter(cepstra) if self.rasta else cepstra)

@@ -5,7 +5,7 @@ import numpy as np
 from sklaffect.features._dsp.contours import DELTA, FUNCTIONALS, SMOOTHING, filter_contours, summarise
 from sklaffect.features._dsp.fft import N_FFT, PLAN
 from sklaffect.features._dsp.frames import RATE, count_frames, measure_frames, whole_blocks
-from sklaffect.features._dsp.mel import cepstral_matrix, filterbank
+from sklaffect.features._dsp.mel import apply_matrix, cepstral_matrix, filterbank
 from sklaffect.features._dsp.pitch import track_pitch
 
 _N_BANDS = 26
@@ -38,7 +38,7 @@ def is09_contours(waveform: np.ndarray) -> np.ndarray:
     np.log(np.maximum(bands, 1, out=bands), out=bands)
     raw = np.empty((16, n), np.float32)
     raw[0], raw[13:15] = measures[0, :n], measures[1:3, :n]
-    np.matmul(_CEPSTRUM, bands[:, :n], out=raw[1:13])
+    apply_matrix(_CEPSTRUM, bands, raw[1:13])
     track_pitch(waveform, raw[15])
     contours = np.empty((2 * len(raw), n), np.float32)
     filter_contours(raw, SMOOTHING, contours[: len(raw)])

@@ -8,6 +8,7 @@ from sklaffect._utils.jit import compiled_in_order
 from sklaffect.features._dsp.lanes import LANES, load, splat, store
 
 MEL_SCALES = ("slaney", "htk")
+_FRAMES_IN_CACHE = 1024
 _SLANEY_STEP = np.log(6.4) / 27  # above 1 kHz, which is 15 mels
 
 
@@ -60,3 +61,17 @@ def cepstral_matrix(orders: range, n_bands: int, lifter: float = 0) -> np.ndarra
     order = np.array(orders)[:, None]
     cosines = np.sqrt((1 + (order > 0)) / n_bands) * np.cos(np.pi * order * (np.arange(n_bands) + 0.5) / n_bands)
     return (cosines * (1 + lifter / 2 * np.sin(np.pi * order / lifter) if lifter else 1)).astype(np.float32)
+
+
+@compiled_in_order
+def apply_matrix(matrix: np.ndarray, bands: np.ndarray, out: np.ndarray) -> None:
+    """`matrix @ bands`, for as many frames as `out` has. BLAS would round differently for each number of threads."""
+    for start in range(0, out.shape[1], _FRAMES_IN_CACHE):
+        for row in range(len(matrix)):
+            total = out[row, start : start + _FRAMES_IN_CACHE]
+            for t in range(len(total)):
+                total[t] = 0.0
+            for band in range(len(bands)):
+                weight, values = matrix[row, band], bands[band, start:]
+                for t in range(len(total)):
+                    total[t] += weight * values[t]
