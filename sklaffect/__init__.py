@@ -12,10 +12,12 @@ __all__ = ["load", "save"]
 _SUBMODULES = (
     "base",
     "datasets",
+    "display",
     "exceptions",
     "feature_selection",
     "features",
     "io",
+    "metrics",
     "model_selection",
     "models",
     "nn",

@@ -17,10 +17,12 @@ _BUILT_IN = {
     "features": {
         "is09": "sklaffect.features:IS09Features",
         "mfcc": "sklaffect.features:MFCC",
+        "sliding-is09": "sklaffect.features:SlidingIS09Features",
         "spectrogram": "sklaffect.features:Spectrogram",
     },
     "models": {
         "cnn-rnn": "sklaffect.models:CNNRNNClassifier",
+        "hierarchical-context": "sklaffect.models:HierarchicalContextRegressor",
         "mlp": "sklaffect.models:MLPClassifier",
         "neural-classifier": "sklaffect.models:NeuralClassifier",
         "neural-regressor": "sklaffect.models:NeuralRegressor",
@@ -30,11 +32,15 @@ _BUILT_IN = {
         "emodb": "sklaffect.datasets:load_emodb",
         "folder": "sklaffect.datasets:load_folder",
         "ravdess": "sklaffect.datasets:load_ravdess",
+        "recola": "sklaffect.datasets:load_recola",
+        "semaine": "sklaffect.datasets:load_semaine",
         "table": "sklaffect.datasets:load_table",
+        "traces": "sklaffect.datasets:load_traces",
         "voxforge": "sklaffect.datasets:load_voxforge",
     },
     "recipes": {
         "accent": "sklaffect.recipes._accent:accent",
+        "emotion-continuous": "sklaffect.recipes._emotion_continuous:emotion_continuous",
         "emotion-svm": "sklaffect.recipes._emotion_svm:emotion_svm",
     },
 }

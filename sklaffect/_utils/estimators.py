@@ -35,3 +35,17 @@ def split_last(model: Any, X: Any) -> tuple[Any, Any]:
             X = X if step in (None, "passthrough") else step.transform(X)
         model = model[-1]
     return model, X
+
+
+def last_step(model: Any) -> Any:
+    """The estimator that makes a model's predictions, within any Pipelines and searches."""
+    if isinstance(model, Pipeline):
+        return last_step(model.steps[-1][1])
+    if hasattr(model, "param_grid") or hasattr(model, "param_distributions"):
+        return last_step(getattr(model, "best_estimator_", model.estimator))
+    return model
+
+
+def predicts_traces(model: Any) -> bool:
+    """Whether a model gives a value for every frame. Its last step then has `step` and `target_names`."""
+    return getattr(last_step(model), "predicts_traces", False)

@@ -204,6 +204,7 @@ class AudioExtractor(InheritedParams, AudioTransformer):
         """The names of the columns. A plain class attribute will do."""
 
     preprocessor: AudioPreprocessor | Pipeline | None = None
+    keeps_time = False  # whether the rows are matched with ratings, so that no audio may be cut
 
     def __init__(
         self,
@@ -239,7 +240,12 @@ class AudioExtractor(InheritedParams, AudioTransformer):
     def _read(self, clip: Any) -> np.ndarray:
         waveform = super()._read(clip)
         for step in self._preprocessing_steps():
-            waveform = step._transform_clip(waveform, self._rate)
+            length, waveform = len(waveform), step._transform_clip(waveform, self._rate)
+            if self.keeps_time and len(waveform) != length:
+                raise ValueError(
+                    f"{type(step).__name__} changed its length, which would move the rows off the ratings' clock. "
+                    "Leave that step out of preprocessor."
+                )
         return waveform
 
     def _analyse(self, waveform: np.ndarray) -> np.ndarray:

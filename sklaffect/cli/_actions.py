@@ -11,13 +11,15 @@ import pandas as pd
 
 import sklaffect
 from sklaffect import model_selection, plugins
-from sklaffect._utils.estimators import set_params, split_last
+from sklaffect._utils.estimators import predicts_traces, set_params, split_last
 from sklaffect.cli._inputs import gather_recordings, in_terminal, load_corpus, model_input
 from sklaffect.cli._outputs import check_output, probability_columns, write_table
+from sklaffect.cli._traces import check_plot, write_plot, write_traces
 from sklaffect.datasets import make_emotional_speech
 from sklaffect.exceptions import SpeakerLeakWarning
 from sklaffect.io import clip_name, is_silent
 from sklaffect.recipes import make_recipe
+from sklaffect.recipes._make import build_recipe
 
 Settings = dict[str, Any]
 
@@ -44,8 +46,8 @@ def evaluate(
     as_json: bool,
     **loader_options: Any,
 ) -> None:
-    model = set_params(make_recipe(recipe, paper), settings)
-    corpus = load_corpus(data, **loader_options)
+    model = build_recipe(recipe, paper, settings)
+    corpus = load_corpus(data, model, **loader_options)
     check_output(predictions, [data, *corpus.data])
     X, cv = model_input(model, corpus.data, corpus.groups), folds or corpus.get("cv")
     with in_terminal(model, jobs), warnings.catch_warnings():
@@ -54,17 +56,22 @@ def evaluate(
         result = model_selection.evaluate(model, X, corpus.target, groups=corpus.groups, cv=cv, verbose=True)
     click.echo(json.dumps(result.to_dict(), indent=2) if as_json else result)
     if predictions is not None:
-        table, probabilities = result.predictions.copy(), result.probabilities
+        table, probabilities = result.predictions.copy(), getattr(result, "probabilities", None)
         table.insert(0, "path", [clip_name(corpus.data[row], row) for row in table.index])
-        numbers = None if probabilities is None else probability_columns(probabilities, probabilities.columns)
-        write_table(table, numbers, predictions)
+        if predicts_traces(model):
+            write_traces(
+                model, table, {"rated_": table.pop("rated"), "predicted_": table.pop("predicted")}, predictions
+            )
+        else:
+            numbers = None if probabilities is None else probability_columns(probabilities, probabilities.columns)
+            write_table(table, numbers, predictions)
 
 
 def train(
     data: Path, output: Path, recipe: str, paper: bool, settings: Settings, jobs: int | None, **loader_options: Any
 ) -> None:
-    model = set_params(make_recipe(recipe, paper), settings)
-    corpus = load_corpus(data, **loader_options)
+    model = build_recipe(recipe, paper, settings)
+    corpus = load_corpus(data, model, **loader_options)
     check_output(output, [data, *corpus.data], is_table=False)
     with in_terminal(model, jobs, show_epochs=True):
         X = model_input(model, corpus.data, corpus.groups)
@@ -77,6 +84,7 @@ def predict(
     model_file: Path,
     recordings: tuple[Path, ...],
     output: Path | None,
+    plot: Path | None,
     trust: tuple[str, ...],
     settings: Settings,
     jobs: int | None,
@@ -85,17 +93,26 @@ def predict(
     clips = gather_recordings(recordings)
     paths = clips["audio"].tolist()
     check_output(output, [model_file, *recordings, *paths])
+    check_plot(plot, model, paths, [model_file, *recordings])
     with in_terminal(model, jobs):
         last, inputs = split_last(model, model_input(model, paths, clips.get("speaker")))
-        labels = np.asarray(last.predict(inputs), object)
+        labels = last.predict(inputs)
         numbers = None
         if hasattr(last, "predict_proba"):
             numbers = probability_columns(last.predict_proba(inputs), last.classes_)
     silent = np.array([is_silent(path) for path in paths])
-    labels[silent] = ""
+    table = pd.DataFrame({"path": paths, "note": np.where(silent, "silence", "")}, dtype=object)
+    if predicts_traces(model):
+        traces = [
+            np.full_like(trace, np.nan) if is_blank else trace for trace, is_blank in zip(labels, silent, strict=True)
+        ]
+        write_traces(model, table, {"": traces}, output)
+        if plot is not None:
+            write_plot(model, traces[0], Path(paths[0]).name + (" (silence)" if silent[0] else ""), plot)
+        return
+    table.insert(1, "predicted", np.where(silent, "", np.asarray(labels, object)))
     if numbers is not None:
         numbers.loc[silent] = np.nan
-    table = pd.DataFrame({"path": paths, "predicted": labels, "note": np.where(silent, "silence", "")}, dtype=object)
     write_table(table, numbers, output)
 
 

@@ -60,7 +60,7 @@ def evaluate(**arguments: Any) -> None:
     """Score a recipe on speakers that it hasn't heard.
 
     DATA is a table of paths, labels and speakers, a folder with a subfolder for each class, or the folder of a corpus
-    that --dataset names.
+    that --dataset names. For emotion over time, the table has a column of times or of rating files.
     """
     _actions().evaluate(**arguments)
 
@@ -82,13 +82,15 @@ def train(**arguments: Any) -> None:
 @click.argument("model_file", metavar="MODEL", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @_recordings
 @options.output_table
+@click.option("--plot", type=options.NEW_FILE, help="Draw one recording's emotion over time, as PNG, SVG or PDF.")
 @click.option("--trust", multiple=True, metavar="TYPE", help="Another type that the model may hold. Repeatable.")
 @options.settings
 @options.jobs
 def predict(**arguments: Any) -> None:
     """Label recordings with a saved model, as CSV.
 
-    RECORDINGS are files, folders or tables of paths. A silent recording gets no label, and the note "silence".
+    RECORDINGS are files, folders or tables of paths. A silent recording gets no label, and the note "silence". A
+    model of emotion over time gives a row for each step.
     """
     _actions().predict(**arguments)
 

@@ -11,32 +11,44 @@ import pandas as pd
 from sklearn.utils import Bunch
 
 from sklaffect import plugins
-from sklaffect._utils.estimators import parts
+from sklaffect._utils.estimators import last_step, parts, predicts_traces
 from sklaffect._utils.messages import check_choice
 from sklaffect.base import AudioTransformer
 from sklaffect.datasets import load_table
 from sklaffect.datasets._cells import TABLE_EXTENSIONS
 from sklaffect.datasets._files import absolute, find_recordings
+from sklaffect.io import holds_traces
+from sklaffect.model_selection._targets import as_targets
 
 
-def load_corpus(path: Path, dataset: str | None, **options: str | None) -> Bunch:
-    """A corpus with labels. `options` that the user left out are None."""
-    name = dataset or ("folder" if path.is_dir() else "table")
+def load_corpus(path: Path, model: Any, dataset: str | None, **options: str | None) -> Bunch:
+    """A corpus with labels for `model`, which is told the names of any traces. `options` left out are None."""
+    wants_traces = predicts_traces(model)
+    name = dataset or ("folder" if path.is_dir() else "traces" if wants_traces else "table")
     loader = plugins.get("datasets", name)
     given = {option: None if value.lower() == "none" else value for option, value in options.items() if value}
     taken = {option: value for option, value in given.items() if option in signature(loader).parameters}
-    corpus = loader(path, **taken)
+    clock = {"step": last_step(model).step} if wants_traces and "step" in signature(loader).parameters else {}
+    corpus = loader(path, **taken, **clock)
     for option in given.keys() - taken.keys():
         if option not in ("target", "groups") or "frame" not in corpus:
             raise ValueError(f"--{option} does not apply to the dataset {name!r}. Leave it out.")
         if (column := given[option]) is not None:
             check_choice(f"column for --{option}:", column, list(corpus.frame))
         corpus[option] = None if column is None else corpus.frame[column].to_numpy()
-    if len(classes := set(() if corpus.target is None else corpus.target)) < 2:
+    if wants_traces:
+        if not holds_traces(corpus.target):
+            raise ValueError(
+                f"Read as the dataset {name!r}, {path} has no ratings over time. Give a table of them, or name the "
+                "corpus, as in --dataset recola."
+            )
+        last_step(model).set_params(target_names=corpus.get("target_names"))
+    elif not holds_traces(corpus.target) and len(classes := set(() if corpus.target is None else corpus.target)) < 2:
         raise ValueError(
             f"Read as the dataset {name!r}, {path} has {len(classes)} class(es), and at least two are needed. Give a "
             "folder with a subfolder for each class or a table, or name the corpus, as in --dataset emodb."
         )
+    as_targets(model, corpus.data, corpus.target)
     corpus.setdefault("groups", None)
     return corpus
 

@@ -54,7 +54,7 @@ recipe = _combine(
 # A command gathers these as keywords, and those that were given go to the loader.
 loader = _combine(
     click.option("--dataset", help="A dataset from `sklaffect list`.  [default: table or folder]"),
-    click.option("--target", help="The column of labels.  [default: label]"),
+    click.option("--target", help="The column of labels, or dimensions with commas between.  [default: label]"),
     click.option(
         "--groups", help="A table's column of speakers, 'none', or a regular expression for a folder's names."
     ),

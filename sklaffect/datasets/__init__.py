@@ -2,14 +2,18 @@
 
 `data` holds absolute paths, `target` the labels, and `groups` the speakers, or None where they aren't known. `frame`
 has a row for each recording, with an `audio` column, a `speaker` column where there are speakers, and any metadata.
+Where `target` holds traces, there are `target_names` and `step` too.
 """
 
 from sklaffect.datasets._corpus import make_corpus
 from sklaffect.datasets._emodb import fetch_emodb, load_emodb
 from sklaffect.datasets._folder import load_folder
 from sklaffect.datasets._ravdess import fetch_ravdess, load_ravdess
-from sklaffect.datasets._synthetic import make_emotional_speech
+from sklaffect.datasets._recola import load_recola
+from sklaffect.datasets._semaine import load_semaine
+from sklaffect.datasets._synthetic import make_continuous_emotion, make_emotional_speech
 from sklaffect.datasets._table import load_table
+from sklaffect.datasets._traces import load_traces
 from sklaffect.datasets._voxforge import load_voxforge
 
 __all__ = [
@@ -18,8 +22,12 @@ __all__ = [
     "load_emodb",
     "load_folder",
     "load_ravdess",
+    "load_recola",
+    "load_semaine",
     "load_table",
+    "load_traces",
     "load_voxforge",
+    "make_continuous_emotion",
     "make_corpus",
     "make_emotional_speech",
 ]

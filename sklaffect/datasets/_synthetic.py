@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch, check_random_state
 
+from sklaffect._utils.clock import count_rows
 from sklaffect._utils.messages import check_positive
 from sklaffect.datasets._corpus import make_corpus
+from sklaffect.io import object_array
 
 _RATE = 16000
 _VOWELS = np.array([[730, 1090, 2440], [530, 1840, 2480], [270, 2290, 3010], [570, 840, 2410], [300, 870, 2240]])
@@ -31,6 +33,7 @@ _EMOTIONS = {
     "neutral": _Style(0, 0, 0, 0, 0, 0),
     "sad": _Style(-0.15, -0.8, -0.9, -0.45, -0.8, 1.2),
 }
+_AROUSAL, _VALENCE = _Style(0.3, 0.3, 1, 0.3, 0.9, -0.4), _Style(0.1, 0.9, -0.1, 0, -0.4, 1)
 _BETWEEN_SPEAKERS = _Style(0.12, 0.2, 0.4, 0.1, 0.25, 0.3)
 _BETWEEN_TAKES = _Style(0.06, 0.2, 0.3, 0.07, 0.2, 0.25)
 
@@ -69,6 +72,12 @@ def _utterance(pitch: float, tract: float, style: _Style, random: np.random.Rand
     return (waveform + 1e-4 * random.normal(size=len(waveform))).astype(np.float32)
 
 
+def _voice(speaker: int, random: np.random.RandomState) -> tuple[float, float, np.ndarray]:
+    """A speaker's pitch, the scale of their formants, and their habitual style."""
+    pitch, tract = (195, 1.12) if speaker % 2 else (115, 0.98)
+    return pitch, tract * random.uniform(0.95, 1.05), random.normal(0, _BETWEEN_SPEAKERS)
+
+
 def make_emotional_speech(
     n_speakers: int = 8, n_repeats: int = 6, *, random_state: int | np.random.RandomState | None = None
 ) -> Bunch:
@@ -100,10 +109,64 @@ def make_emotional_speech(
     check_positive("n_repeats", n_repeats, whole=True)
     random, rows = check_random_state(random_state), []
     for speaker in range(n_speakers):
-        pitch, tract = (195, 1.12) if speaker % 2 else (115, 0.98)
-        tract *= random.uniform(0.95, 1.05)
-        habit = random.normal(0, _BETWEEN_SPEAKERS)
+        pitch, tract, habit = _voice(speaker, random)
         for label, emotion in list(_EMOTIONS.items()) * n_repeats:
             style = _Style(*(habit + random.normal(emotion, _BETWEEN_TAKES)))
             rows.append((_utterance(pitch, tract, style, random), label, f"s{speaker + 1:02}"))
     return make_corpus(pd.DataFrame(rows, columns=["audio", "label", "speaker"]))
+
+
+def make_continuous_emotion(
+    n_speakers: int = 6,
+    duration: float = 40.0,
+    *,
+    delay: float = 1.0,
+    step: float = 0.04,
+    random_state: int | np.random.RandomState | None = None,
+) -> Bunch:
+    """Synthesise a speech-like recording for each speaker, whose arousal and valence wander between -1 and 1.
+
+    The voices are those of `make_emotional_speech`, and a score on them says nothing about real speech.
+
+    Parameters
+    ----------
+    n_speakers : int, default=6
+    duration : float, default=40.0
+        Each recording runs to the end of the utterance that passes this many seconds, so their lengths differ.
+    delay : float, default=1.0
+        How many seconds the traces lag the voice.
+    step : float, default=0.04
+        The seconds between the traces' rows.
+    random_state : int or RandomState, default=None
+
+    Returns
+    -------
+    corpus : Bunch
+        As for `load_traces`, with float32 waveforms at 16 kHz in `data`.
+
+    Examples
+    --------
+    >>> corpus = make_continuous_emotion(n_speakers=2, duration=5, random_state=0)
+    >>> corpus.target_names, corpus.target[0].shape == (len(corpus.data[0]) // 640 + 1, 2)
+    (['arousal', 'valence'], True)
+    """
+    check_positive("n_speakers", n_speakers, whole=True)
+    check_positive("duration", duration)
+    check_positive("delay", delay, or_zero=True)
+    check_positive("step", step)
+    random, rows, traces = check_random_state(random_state), [], []
+    for speaker in range(n_speakers):
+        (pitch, tract, habit), mood, end = _voice(speaker, random), random.normal(size=2), 0.0
+        utterances, levels, centres = [], [], []
+        while end < duration:
+            mood = 0.6 * mood + 0.8 * random.normal(size=2)
+            levels.append(np.tanh(mood))
+            utterances.append(_utterance(pitch, tract, _Style(*(habit + levels[-1] @ [_AROUSAL, _VALENCE])), random))
+            centres.append(end + len(utterances[-1]) / _RATE / 2)
+            end += len(utterances[-1]) / _RATE
+        times = np.arange(count_rows(end, step)) * step - delay
+        traces.append(np.column_stack([np.interp(times, centres, column) for column in np.transpose(levels)]))
+        rows.append((np.concatenate(utterances), f"s{speaker + 1:02}"))
+    corpus = make_corpus(pd.DataFrame(rows, columns=["audio", "speaker"]), target=None)
+    corpus.update(target=object_array(traces), target_names=["arousal", "valence"], step=step)
+    return corpus

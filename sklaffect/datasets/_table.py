@@ -16,7 +16,7 @@ from sklaffect.datasets._files import absolute
 from sklaffect.datasets._spelling import check_spelling
 from sklaffect.io import AUDIO_EXTENSIONS
 
-_AUDIO_NAMES = ("audio", "path", "filepath", "file_path", "file", "filename", "file_name")
+AUDIO_NAMES = ("audio", "path", "filepath", "file_path", "file", "filename", "file_name")
 _LIKE_SPEAKER = re.compile("speaker|spk|actor|subject|participant|person|talker|client")
 # Leading zeros make a cell a name. So does the form 3e1, which no program writes for a number.
 _WHOLE_NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,14})")
@@ -68,16 +68,16 @@ def load_table(
     table = absolute(path)
     target, groups, audio = (None if name is None else column_name(str(name)) for name in (target, groups, audio))
     try:
-        wanted = [name for name in (target, groups, audio, *_AUDIO_NAMES) if name]
+        wanted = [name for name in (target, groups, audio, *AUDIO_NAMES) if name]
         cells = read_cells(table, wanted, sheet=sheet, encoding=encoding)
-        groups = _speaker_column(cells, groups, target)
-        frame = _interpret(cells, audio or _audio_column(cells), target, groups, table.parent)
+        groups = speaker_column(cells, groups, target)
+        frame = interpret(cells, audio or audio_column(cells), target, groups, table.parent)
     except ValueError as error:
         raise ValueError(f"{table}: {error}") from None
     return make_corpus(frame, target=target, groups=groups)
 
 
-def _speaker_column(cells: pd.DataFrame, groups: str | None, target: str | None) -> str | None:
+def speaker_column(cells: pd.DataFrame, groups: str | None, target: str | None) -> str | None:
     if groups != "speaker" or groups in cells:
         return groups
     if alike := [name for name in cells if _LIKE_SPEAKER.search(name) and name != target]:
@@ -88,11 +88,11 @@ def _speaker_column(cells: pd.DataFrame, groups: str | None, target: str | None)
     return None
 
 
-def _audio_column(cells: pd.DataFrame) -> str:
+def audio_column(cells: pd.DataFrame) -> str:
     def lists_recordings(name: str) -> bool:
         return any(os.path.splitext(cell)[1].lower() in AUDIO_EXTENSIONS for cell in cells[name].head(20))
 
-    by_name, by_content = [name for name in _AUDIO_NAMES if name in cells], list(filter(lists_recordings, cells))
+    by_name, by_content = [name for name in AUDIO_NAMES if name in cells], list(filter(lists_recordings, cells))
     candidates = [name for name in by_name if name in by_content][:1] or by_content or by_name
     if len(candidates) != 1:
         raise ValueError(
@@ -102,13 +102,13 @@ def _audio_column(cells: pd.DataFrame) -> str:
     return candidates[0]
 
 
-def _interpret(cells: pd.DataFrame, audio: str, target: str | None, groups: str | None, folder: Path) -> pd.DataFrame:
+def interpret(cells: pd.DataFrame, audio: str, target: str | None, groups: str | None, folder: Path) -> pd.DataFrame:
     for what, name in {"recording": audio, "label": target, "speaker": groups}.items():
         if name is not None:
             check_choice(f"{what} column", name, list(cells))
             if len(blank := cells.index[cells[name] == ""]):
                 raise ValueError(f"the {what} ({name!r}) is missing in rows {listing(blank)}. Fill in or remove them.")
-    columns = {"audio": _locate(cells[audio], folder)}
+    columns = {"audio": locate(cells[audio], folder)}
     for name in cells.columns.drop([audio, "audio"], errors="ignore"):
         text = cells[name].str.normalize("NFC")
         columns[name] = text.astype(str) if name in (groups, "speaker") else _to_numbers(text)
@@ -153,7 +153,7 @@ def _check_numbers(text: pd.Series) -> None:
         )
 
 
-def _locate(cells: pd.Series, folder: Path) -> pd.Series:
+def locate(cells: pd.Series, folder: Path, what: str = "recording") -> pd.Series:
     """Absolute paths. Those from another machine's drive are looked for in `folder`, by their longest tail."""
     paths = [os.path.join(folder, os.path.expanduser(cell.replace("\\", "/"))) for cell in cells]
     paths = [str(absolute(path)) if ".." in path else os.path.normpath(path) for path in paths]
@@ -168,7 +168,7 @@ def _locate(cells: pd.Series, folder: Path) -> pd.Series:
             break
     if missing := [f"{cells.iloc[row]} (row {cells.index[row]})" for row in lost if not os.path.isfile(paths[row])]:
         raise ValueError(
-            f"{len(missing)} recording(s) don't exist: {listing(missing, 100)}. Give absolute paths, or paths relative "
+            f"{len(missing)} {what}(s) don't exist: {listing(missing, 100)}. Give absolute paths, or paths relative "
             f"to {folder}."
         )
     return pd.Series(paths, cells.index)

@@ -1,10 +1,18 @@
 """Recordings to numbers."""
 
 from sklaffect.features._functionals import Functionals
-from sklaffect.features._is09 import IS09Features
+from sklaffect.features._is09 import IS09Features, SlidingIS09Features
 from sklaffect.features._mfcc import MFCC
 from sklaffect.features._spectral import SpectralExtractor
 from sklaffect.features._spectrogram import Spectrogram
 from sklaffect.features._union import AudioUnion
 
-__all__ = ["MFCC", "AudioUnion", "Functionals", "IS09Features", "SpectralExtractor", "Spectrogram"]
+__all__ = [
+    "MFCC",
+    "AudioUnion",
+    "Functionals",
+    "IS09Features",
+    "SlidingIS09Features",
+    "SpectralExtractor",
+    "Spectrogram",
+]

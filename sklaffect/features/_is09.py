@@ -1,10 +1,13 @@
-"""The INTERSPEECH 2009 feature set as a transformer."""
+"""The INTERSPEECH 2009 feature set as transformers."""
+
+from typing import Any
 
 import numpy as np
 
-from sklaffect.base import AudioExtractor
+from sklaffect._utils.messages import check_positive
+from sklaffect.base import AudioExtractor, AudioSequenceExtractor
 from sklaffect.features._dsp.frames import FRAME, RATE
-from sklaffect.features._dsp.is09 import FEATURE_NAMES, is09_features
+from sklaffect.features._dsp.is09 import FEATURE_NAMES, is09_features, sliding_is09_features
 
 
 class IS09Features(AudioExtractor):
@@ -30,3 +33,43 @@ class IS09Features(AudioExtractor):
 
     def _transform_clip(self, waveform: np.ndarray, sample_rate: int) -> np.ndarray:
         return is09_features(waveform)
+
+
+class SlidingIS09Features(AudioSequenceExtractor):
+    """The features of `IS09Features` over a sliding window, as a sequence `(rows, 384)` for each recording.
+
+    Row k is centred on `k * step` seconds, up to the duration inclusive, which is the clock of rating traces. Windows
+    are cut short at a recording's ends. A longer window takes no longer.
+
+    Parameters
+    ----------
+    window, step : float, default=4.0 and 0.04
+        The length of a window, and the time between rows, in seconds.
+    **kwargs
+        The parameters of `sklaffect.base.AudioExtractor`. A `preprocessor` must keep the recording's length.
+
+    Examples
+    --------
+    >>> SlidingIS09Features().transform([(np.ones(441000), 44100)])[0].shape
+    (251, 384)
+    """
+
+    analysis_rate = RATE
+    min_duration = FRAME / RATE
+    feature_names = FEATURE_NAMES
+    keeps_time = True
+
+    def __init__(self, window: float = 4.0, step: float = 0.04, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.window = window
+        self.step = step
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        for name, least, most in (("window", 0.02, 600), ("step", 0.01, 10)):
+            check_positive(name, value := getattr(self, name))
+            if not least <= value <= most:
+                raise ValueError(f"{name} is {value}. Give it in seconds, from {least} to {most}.")
+
+    def _transform_clip(self, waveform: np.ndarray, sample_rate: int) -> np.ndarray:
+        return sliding_is09_features(waveform, self.window, self.step)

@@ -139,6 +139,14 @@ def is_silent(clip: Any) -> bool:
         raise AudioError([f"{clip_name(clip)}: {error}"]) from None
 
 
+def audio_duration(path: StrPath) -> float:
+    """A file's length in seconds, from its samples, since a header's can be wrong."""
+    try:
+        return sum(len(block) / rate for block, rate in decode(path, np.inf))
+    except ValueError as error:
+        raise AudioError([f"{clip_name(path)}: {error}"]) from None
+
+
 def has_audio(path: StrPath) -> bool:
     """Whether a file starts with sound that can be decoded, whatever its name."""
     try:

@@ -1,7 +1,8 @@
 """Evaluation that keeps each speaker on one side of every split."""
 
 from sklaffect._utils.fitting import fit_with_groups
+from sklaffect.model_selection._continuous import ContinuousEvaluation
 from sklaffect.model_selection._evaluate import evaluate
 from sklaffect.model_selection._evaluation import Evaluation
 
-__all__ = ["Evaluation", "evaluate", "fit_with_groups"]
+__all__ = ["ContinuousEvaluation", "Evaluation", "evaluate", "fit_with_groups"]

@@ -1,4 +1,4 @@
-"""Cross-validating a classifier on speakers that it hasn't heard."""
+"""Cross-validating a model on speakers that it hasn't heard."""
 
 import warnings
 from collections.abc import Callable
@@ -9,17 +9,22 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone, is_regressor
 from sklearn.metrics import check_scoring, get_scorer_names
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import KFold, StratifiedKFold
+from sklearn.pipeline import Pipeline
 from sklearn.utils.parallel import Parallel, delayed
 
-from sklaffect._utils.estimators import split_last
+from sklaffect._utils.estimators import last_step, predicts_traces, split_last
 from sklaffect._utils.fitting import fit_with_groups
 from sklaffect._utils.folds import make_folds
 from sklaffect._utils.messages import check_choice, listing
 from sklaffect._utils.progress import progress
+from sklaffect.base import SequenceInput
 from sklaffect.exceptions import SpeakerLeakWarning
+from sklaffect.io import as_sequences, as_traces
+from sklaffect.model_selection._continuous import ContinuousEvaluation
 from sklaffect.model_selection._evaluation import Evaluation
 from sklaffect.model_selection._extraction import extracted_once
+from sklaffect.model_selection._targets import as_column, as_targets
 
 _MOST_LEFT_OUT_SINGLY = 10
 _FOLDS = 5
@@ -43,24 +48,24 @@ def evaluate(
     scoring: Any = None,
     n_jobs: int | None = None,
     verbose: bool = False,
-) -> Evaluation:
-    """Cross-validate a classifier on speakers that it has not been trained on.
+) -> Any:
+    """Cross-validate a model on speakers that it has not been trained on.
 
     Features are extracted once, and all bad recordings are reported before any training. Every step that learns is
     fitted afresh in each fold, with the training speakers as `groups` if it takes them.
 
     Parameters
     ----------
-    model : classifier or Pipeline
+    model : classifier, regressor or Pipeline
         It is cloned, and stays unfitted.
     X : recordings or features
     y : array of shape (n,)
-        The labels.
+        The labels, or a regressor's ratings or traces.
     groups : array of shape (n,), default=None
         The speakers. The default is the `speaker` column of a frame `X`.
     cv : int, splitter or iterable, default=None
         The default leaves one speaker out at a time, or uses 5 folds of whole speakers where there are more than 10.
-        A number gives that many folds of whole speakers. Without speakers, folds are stratified and shuffled.
+        A number gives that many folds of whole speakers. Without speakers, folds are shuffled, and stratified.
     scoring : str, callable, list or dict, default=None
         More scores, in scikit-learn's forms, for each fold. A scorer gets the fold's model without its leading
         extractors, and their output.
@@ -71,7 +76,7 @@ def evaluate(
 
     Returns
     -------
-    result : Evaluation
+    result : Evaluation, or ContinuousEvaluation for a regressor
         Print it for a report.
 
     Warns
@@ -90,52 +95,30 @@ def evaluate(
     """
     if groups is None and isinstance(X, pd.DataFrame) and "speaker" in X:
         groups = X["speaker"]
-    y = _as_column(y, "y", "label", X)
-    groups = None if groups is None else _as_column(groups, "groups", "speaker", X)
-    _check_task(model, y)
-    folds, protocol = _plan(cv, y, groups)
+    y, is_continuous = as_targets(model, X, y), is_regressor(model)
+    groups = None if groups is None else as_column(groups, "groups", "speaker", X)
+    folds, protocol = _plan(cv, y, groups, stratify=not is_continuous)
     scorers = _make_scorers(scoring)
     if (leak := _find_leak(folds, groups)) is not None:
         warnings.warn(leak, SpeakerLeakWarning, stacklevel=2)
 
     with extracted_once(model, X) as (rest, inputs):
+        if predicts_traces(model) and isinstance(rest[0] if isinstance(rest, Pipeline) else rest, SequenceInput):
+            as_traces(
+                y, [len(sequence) for sequence in as_sequences(inputs)]
+            )  # here a mismatch has its place in all of y
         running = Parallel(n_jobs, return_as="generator")(
             delayed(_run_fold)(clone(rest), inputs, y, groups, train, test, scorers) for train, test in folds
         )
         outcomes = list(progress(running, total=len(folds), label="Folds", unit="fold", show=verbose))
-    return Evaluation(*_pool(outcomes, folds, y, groups), protocol=protocol, leak=leak)
+    predictions, probabilities, fold_scores = _pool(outcomes, folds, y, groups)
+    if not is_continuous:
+        return Evaluation(predictions, probabilities, fold_scores, protocol=protocol, leak=leak)
+    predictions, names = predictions.rename(columns={"label": "rated"}), getattr(last_step(model), "target_names", None)
+    return ContinuousEvaluation(predictions, fold_scores, names=names, protocol=protocol, leak=leak)
 
 
-def _as_column(values: Any, name: str, what: str, X: Any) -> np.ndarray:
-    column = np.asarray(values) if hasattr(values, "shape") else pd.Series(values).to_numpy()
-    column = column[:, 0] if column.shape[1:] == (1,) else column
-    if values is None or column.ndim != 1 or not all(np.ndim(value) == 0 for value in column[:1]):
-        raise ValueError(f"{name} must hold one {what} for each recording, and it is {values!r:.100}.")
-    if isinstance(X, str) or len(column) != (n_rows := X.shape[0] if hasattr(X, "shape") else len(X)):
-        found = "is one path" if isinstance(X, str) else f"has {n_rows}"
-        raise ValueError(
-            f"{name} has {len(column)} items, and X {found}. Give lists with one {what} for each recording."
-        )
-    if (missing := np.flatnonzero(pd.isna(column))).size:
-        raise ValueError(f"{name} has no {what} in rows {listing(missing)}. Fill them in, or leave those rows out.")
-    if column.dtype == object and not all(isinstance(value, str) for value in column):
-        column = pd.Series(column).infer_objects().to_numpy()
-        if column.dtype == object:
-            raise ValueError(f"{name} mixes text with other values. Give all as text, or all as numbers.")
-    return column
-
-
-def _check_task(model: Any, y: np.ndarray) -> None:
-    if is_regressor(model) or (y.dtype.kind == "f" and (y % 1).any()):
-        raise ValueError(
-            "evaluate scores classifiers on class labels, and this is regression. Use scikit-learn's cross_val_score "
-            "with GroupKFold, or turn the ratings into classes."
-        )
-    if len(classes := np.unique(y)) < 2:
-        raise ValueError(f"Evaluation needs at least two classes, and the labels are: {listing(classes)}.")
-
-
-def _plan(cv: Any, y: np.ndarray, groups: np.ndarray | None) -> tuple[Folds, str]:
+def _plan(cv: Any, y: np.ndarray, groups: np.ndarray | None, *, stratify: bool) -> tuple[Folds, str]:
     """The folds, and their description."""
     n_speakers = None if groups is None else len(np.unique(groups))
     if cv is None:
@@ -143,11 +126,13 @@ def _plan(cv: Any, y: np.ndarray, groups: np.ndarray | None) -> tuple[Folds, str
     if not isinstance(cv, Integral):
         protocol = "{} folds of " + (type(cv).__name__ if hasattr(cv, "split") else "your own")
     elif groups is None:
-        cv, protocol = StratifiedKFold(cv, shuffle=True, random_state=0), "{} shuffled folds"
+        cv, protocol = (StratifiedKFold if stratify else KFold)(cv, shuffle=True, random_state=0), "{} shuffled folds"
     else:
         protocol = "leave one speaker out" if cv == n_speakers else "{} folds of whole speakers"
     rows = np.arange(len(y))
-    folds = [(rows[train], rows[test]) for train, test in make_folds(cv, rows, y, groups, stratify=True) if len(test)]
+    folds = [
+        (rows[train], rows[test]) for train, test in make_folds(cv, rows, y, groups, stratify=stratify) if len(test)
+    ]
     if not folds:
         raise ValueError("cv gives no folds. If it is a generator that has been used, pass the splitter itself.")
     return folds, protocol.format(len(folds))
@@ -200,7 +185,12 @@ def _run_fold(
             columns=np.unique(y), fill_value=0.0
         )
     scores = {name: scorer(model, _take(X, test), y[test]) for name, scorer in scorers.items()}
-    return _Outcome(np.ravel(last.predict(inputs)), probabilities, scores)
+    return _Outcome(np.reshape(last.predict(inputs), y[test].shape), probabilities, scores)
+
+
+def _as_cells(values: np.ndarray) -> Any:
+    """Several ratings of one recording share a cell."""
+    return values if values.ndim == 1 else list(map(tuple, values.tolist()))
 
 
 def _pool(
@@ -211,8 +201,8 @@ def _pool(
     columns = {
         **({} if groups is None else {"speaker": groups[tested]}),
         "fold": np.repeat(np.arange(len(folds)), [len(test) for _, test in folds]),
-        "label": y[tested],
-        "predicted": np.concatenate([outcome.predicted for outcome in outcomes]),
+        "label": _as_cells(y[tested]),
+        "predicted": _as_cells(np.concatenate([outcome.predicted for outcome in outcomes])),
     }
     tables = [outcome.probabilities for outcome in outcomes]
     probabilities = None if any(table is None for table in tables) else pd.concat(tables).sort_index(kind="stable")

@@ -1,5 +1,7 @@
 """Classification scores from counts, so that they can be summed over speakers and resampled."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
@@ -33,18 +35,18 @@ def overall_scores(counts: np.ndarray) -> np.ndarray:
     return np.stack([np.nanmean(recall, axis=-1), accuracy, np.nanmean(f1, axis=-1)], axis=-1)
 
 
-def bootstrap_intervals(counts: np.ndarray) -> np.ndarray:
-    """The 95% interval `(scores, 2)` of each overall score, from resampling the units of `counts`.
+def bootstrap_intervals(counts: np.ndarray, score: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """The 95% interval `(scores, 2)` of each `score` of summed counts, from resampling the units of `counts`.
 
     Plain percentiles are too narrow for a handful of speakers, so the tails are widened as Student's t would have it.
     """
     n = len(counts)
     if n < 2:
-        return np.full((len(SCORE_NAMES), 2), np.nan)
+        return np.full((len(score(counts[0])), 2), np.nan)
     # Drawing how often each distinct unit occurs is the same, and far quicker where units are single clips.
     distinct, repeats = np.unique(counts, axis=0, return_counts=True)
     random = np.random.default_rng(0)
     draws = (random.multinomial(n, repeats / n, _BATCH) for _ in range(_RESAMPLES // _BATCH))
-    scores = np.concatenate([overall_scores(np.tensordot(draw, distinct, 1)) for draw in draws])
+    scores = np.concatenate([score(np.tensordot(draw, distinct, 1)) for draw in draws])
     tail = ndtr(-np.sqrt(n / (n - 1)) * stdtrit(n - 1, 0.975))
-    return np.quantile(scores, [tail, 1 - tail], axis=0).T
+    return np.nanquantile(scores, [tail, 1 - tail], axis=0).T

@@ -5,11 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sklaffect.models._cnnrnn import CNNRNNClassifier as CNNRNNClassifier
+    from sklaffect.models._context import HierarchicalContextRegressor as HierarchicalContextRegressor
     from sklaffect.models._mlp import MLPClassifier as MLPClassifier
     from sklaffect.models._neural.classifier import BaseNeuralClassifier as BaseNeuralClassifier
     from sklaffect.models._neural.estimator import NeuralEstimator as NeuralEstimator
     from sklaffect.models._neural.regressor import BaseNeuralRegressor as BaseNeuralRegressor
     from sklaffect.models._neural.sequences import BaseSequenceClassifier as BaseSequenceClassifier
+    from sklaffect.models._neural.sequences import SequenceNetwork as SequenceNetwork
+    from sklaffect.models._neural.traces import BaseSequenceRegressor as BaseSequenceRegressor
     from sklaffect.models._own_module import NeuralClassifier as NeuralClassifier
     from sklaffect.models._own_module import NeuralRegressor as NeuralRegressor
     from sklaffect.models._svm import SVMClassifier as SVMClassifier
@@ -18,12 +21,15 @@ _HOMES = {
     "BaseNeuralClassifier": "_neural.classifier",
     "BaseNeuralRegressor": "_neural.regressor",
     "BaseSequenceClassifier": "_neural.sequences",
+    "BaseSequenceRegressor": "_neural.traces",
     "CNNRNNClassifier": "_cnnrnn",
+    "HierarchicalContextRegressor": "_context",
     "MLPClassifier": "_mlp",
     "NeuralClassifier": "_own_module",
     "NeuralEstimator": "_neural.estimator",
     "NeuralRegressor": "_own_module",
     "SVMClassifier": "_svm",
+    "SequenceNetwork": "_neural.sequences",
 }
 __all__ = list(_HOMES)
 

@@ -34,7 +34,7 @@ class CNNRNNClassifier(BaseSequenceClassifier):
     l2 : sequence of float, default=(0.01, 0.001, 0.001)
         The L2 penalty of each convolution and then of the first recurrent layer, on the sum of squared input weights.
     **kwargs
-        The parameters of `BaseSequenceClassifier`, `BaseNeuralClassifier` and `NeuralEstimator`, such as `crop`,
+        The parameters of `SequenceNetwork`, `BaseNeuralClassifier` and `NeuralEstimator`, such as `crop`,
         `augment`, `lr`, `class_weight` and `random_state`.
 
     Examples

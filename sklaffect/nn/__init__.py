@@ -1,8 +1,22 @@
-"""Plain torch modules, with no scikit-learn in them."""
+"""Plain torch modules and losses, with no scikit-learn in them."""
 
 from sklaffect.nn._cnnrnn import CNNRNN
+from sklaffect.nn._context import FeatureContext, LabelContext
 from sklaffect.nn._dropout import Dropout
+from sklaffect.nn._losses import CCCLoss, RMSELoss
 from sklaffect.nn._mlp import MLP
 from sklaffect.nn._sequences import Attention, ConvolutionBlock, Recurrent, frame_mask
 
-__all__ = ["CNNRNN", "MLP", "Attention", "ConvolutionBlock", "Dropout", "Recurrent", "frame_mask"]
+__all__ = [
+    "CNNRNN",
+    "MLP",
+    "Attention",
+    "CCCLoss",
+    "ConvolutionBlock",
+    "Dropout",
+    "FeatureContext",
+    "LabelContext",
+    "RMSELoss",
+    "Recurrent",
+    "frame_mask",
+]

@@ -4,7 +4,16 @@ from sklaffect.preprocessing._augmenter import Augmenter
 from sklaffect.preprocessing._framewise import FrameWise
 from sklaffect.preprocessing._level import LevelNormalizer
 from sklaffect.preprocessing._masks import FeatureMasker
+from sklaffect.preprocessing._ratings import fuse_ratings
 from sklaffect.preprocessing._silence import SilenceTrimmer
 from sklaffect.preprocessing._speaker import SpeakerScaler
 
-__all__ = ["Augmenter", "FeatureMasker", "FrameWise", "LevelNormalizer", "SilenceTrimmer", "SpeakerScaler"]
+__all__ = [
+    "Augmenter",
+    "FeatureMasker",
+    "FrameWise",
+    "LevelNormalizer",
+    "SilenceTrimmer",
+    "SpeakerScaler",
+    "fuse_ratings",
+]

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from sklaffect._utils.clock import count_rows
 from sklaffect.features._dsp.contours import DELTA, FUNCTIONALS, SMOOTHING, filter_contours, summarise
 from sklaffect.features._dsp.fft import N_FFT, PLAN
-from sklaffect.features._dsp.frames import RATE, count_frames, measure_frames, whole_blocks
+from sklaffect.features._dsp.frames import FRAME, HOP, RATE, count_frames, measure_frames, whole_blocks
 from sklaffect.features._dsp.mel import apply_matrix, cepstral_matrix, filterbank
 from sklaffect.features._dsp.pitch import track_pitch
+from sklaffect.features._dsp.windows import summarise_windows
 
 _N_BANDS = 26
 _ORDERS = range(1, 13)
@@ -53,3 +55,14 @@ def is09_features(waveform: np.ndarray) -> np.ndarray:
     # As in openSMILE's output, the last two frames are left out: their deltas would reach past the end.
     summarise(contours, max(contours.shape[1] - 2, 1), features)
     return features.ravel()
+
+
+def sliding_is09_features(waveform: np.ndarray, window: float, step: float) -> np.ndarray:
+    """The 384 features of the frames whose centres are within half a `window` of each multiple of `step`."""
+    frames = np.ascontiguousarray(is09_contours(waveform).T)
+    times = np.arange(count_rows(len(waveform) / RATE, step)) * step
+    starts = np.ceil(((times - window / 2) * RATE - FRAME / 2) / HOP - 1e-6).astype(np.int64)
+    stops = (starts + round(window * RATE / HOP)).clip(1, len(frames))
+    features = np.empty((len(times), frames.shape[1], len(FUNCTIONALS)), np.float32)
+    summarise_windows(frames, starts.clip(0, len(frames) - 1), stops, features)
+    return features.reshape(len(times), -1)

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from sklaffect._utils.clock import count_rows
 from sklaffect._utils.jit import compiled_in_order
 from sklaffect.features._dsp.contours import DELTA, filter_contours
 from sklaffect.features._dsp.fft import make_plan, new_buffer, plan_size, power_spectrum
@@ -64,7 +65,7 @@ def band_levels(
     waveform: np.ndarray, frame: int, hop: float, filters: np.ndarray, edges: np.ndarray, top_db: float | None
 ) -> np.ndarray:
     """Each band's power in decibels, from Hann frames centred on every `hop` samples, with zeros beyond the ends."""
-    n = int(len(waveform) / hop + 1e-6) + 1
+    n = count_rows(len(waveform), hop)
     powers = np.empty((len(filters), whole_blocks(n)), np.float32)
     _band_powers(waveform, hop, _hann(frame), make_plan(frame), filters, edges, powers)
     floor = 0 if top_db is None else powers[:, :n].max() * 10 ** (-top_db / 10)

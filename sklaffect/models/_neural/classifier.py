@@ -35,7 +35,7 @@ class BaseNeuralClassifier(ClassifierMixin, NeuralEstimator):
         self.class_weight = class_weight
         self.criterion = criterion
 
-    def _learn_targets(self, y: Any, classes: Any) -> None:
+    def _learn_targets(self, X: np.ndarray, y: Any, classes: Any) -> None:
         labels = _check_labels(y, warn=True)
         self.classes_ = np.unique(labels if classes is None else classes)
         if len(self.classes_) < 2:
@@ -51,7 +51,7 @@ class BaseNeuralClassifier(ClassifierMixin, NeuralEstimator):
             counted = np.concatenate([labels, np.setdiff1d(self.classes_, labels)])
             self.class_weight_ = compute_class_weight(self.class_weight, classes=self.classes_, y=counted)
 
-    def _encode(self, y: Any) -> tuple[np.ndarray, np.ndarray]:
+    def _encode(self, X: np.ndarray, y: Any) -> tuple[np.ndarray, np.ndarray]:
         labels = _check_labels(y, warn=False)
         codes = pd.Index(self.classes_).get_indexer(labels).astype(np.int64)
         if (codes < 0).any():

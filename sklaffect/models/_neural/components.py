@@ -57,8 +57,12 @@ class Components(Params, skorch.NeuralNet):
         """Targets in the user's terms, from those that the loss sees."""
         raise NotImplementedError
 
+    def _maker(self, what: str) -> Any:
+        """The class that the parameter "module" or "criterion" stands for."""
+        return getattr(self, what)
+
     def _blueprint(self, what: str, offered: dict[str, Any], required: dict[str, Any]) -> Blueprint:
-        maker, given = getattr(self, what), required | self.get_params_for(what)
+        maker, given = self._maker(what), required | self.get_params_for(what)
         if not callable(maker):
             raise ValueError(f"{what} must be a torch module or its class, and it is {maker!r:.100}.")
         if isinstance(maker, nn.Module):

@@ -32,10 +32,13 @@ class Rows(skorch.dataset.Dataset):
         inputs = self._to_tensor(X)
         self.home = device if y is not None and has_room(device, inputs.nbytes) else inputs.device
         self.inputs = inputs.to(self.home)
-        self.targets = None if y is None else as_tensor(y).to(self.home)
+        self.targets = None if y is None else self._to_targets(y).to(self.home)
 
     def _to_tensor(self, X: np.ndarray) -> Tensor:
         return as_tensor(X)
+
+    def _to_targets(self, y: np.ndarray) -> Tensor:
+        return as_tensor(y)
 
     def _targets(self, rows: Tensor) -> Tensor | None:
         return None if self.targets is None else self.targets.index_select(0, rows.to(self.home)).to(self.device)

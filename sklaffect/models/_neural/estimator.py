@@ -81,7 +81,7 @@ class NeuralEstimator(Components, ABC):
         max_epochs: int = 100,
         batch_size: int = 64,
         optimizer: Any = torch.optim.AdamW,
-        early_stopping: bool = True,
+        early_stopping: bool | str = True,
         validation_fraction: float = 0.15,
         patience: int = 10,
         callbacks: list[Any] | None = None,
@@ -111,11 +111,11 @@ class NeuralEstimator(Components, ABC):
         self.verbose = verbose
 
     @abstractmethod
-    def _learn_targets(self, y: Any, classes: Any) -> None:
+    def _learn_targets(self, X: np.ndarray, y: Any, classes: Any) -> None:
         """Set `n_outputs_`, and whatever `_encode` needs."""
 
     @abstractmethod
-    def _encode(self, y: Any) -> tuple[np.ndarray, np.ndarray]:
+    def _encode(self, X: np.ndarray, y: Any) -> tuple[np.ndarray, np.ndarray]:
         """The targets as the loss takes them, and the numbered strata that a held-out part should balance."""
 
     def _check_params(self) -> None:
@@ -158,10 +158,10 @@ class NeuralEstimator(Components, ABC):
             self.seed_ = int(check_random_state(self.random_state).randint(2**31 - 1))
         X = self._check_inputs(X, reset=anew)
         if anew:
-            self._learn_targets(y, classes)
-        targets, strata = self._encode(y)
+            self._learn_targets(X, y, classes)
+        targets, strata = self._encode(X, y)
         check_consistent_length(X, targets)
-        is_held = hold_out(strata, groups, self.validation_fraction, self.seed_) if self.early_stopping else None
+        is_held = self._hold_out(strata, groups) if self.early_stopping else None
 
         with runtime.reproducible(self.seed_ + len(self.history_ or ()), device, self.n_threads):
             if anew:
@@ -182,6 +182,9 @@ class NeuralEstimator(Components, ABC):
                     raise
             self.notify("on_train_end", X=X, y=targets)
         return self
+
+    def _hold_out(self, strata: np.ndarray, groups: Any) -> np.ndarray | None:
+        return hold_out(strata, groups, self.validation_fraction, self.seed_)
 
     def _start(self, X: np.ndarray) -> None:
         """Build everything, and try the module on a few rows, which also gives lazy layers their shapes."""

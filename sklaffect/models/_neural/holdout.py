@@ -7,13 +7,11 @@ import pandas as pd
 
 from sklaffect._utils.messages import listing
 
-_FEWEST_ROWS = 8
 
-
-def hold_out(strata: np.ndarray, groups: Any, fraction: float, seed: int) -> np.ndarray:
+def hold_out(strata: np.ndarray, groups: Any, fraction: float, seed: int, fewest: int = 8) -> np.ndarray:
     """A mask of about `fraction` of the rows: whole groups where there are any, and else a share of each stratum.
 
-    Training keeps at least half of every stratum. The mask is empty where too few rows could be spared.
+    Training keeps at least half of every stratum. The mask is empty where under `fewest` rows could be spared.
     """
     n, random = len(strata), np.random.default_rng(seed)
     units = np.arange(n) if groups is None else _number(groups, n)
@@ -36,7 +34,7 @@ def hold_out(strata: np.ndarray, groups: Any, fraction: float, seed: int) -> np.
                 held += shares[unit]
                 chosen.append(unit)
         is_held = np.isin(units, chosen)
-    return is_held & (is_held.sum() >= _FEWEST_ROWS)
+    return is_held & (is_held.sum() >= fewest)
 
 
 def _number(groups: Any, n: int) -> np.ndarray:

@@ -32,13 +32,13 @@ class BaseNeuralRegressor(RegressorMixin, NeuralEstimator):
         super().__init__(**kwargs)
         self.criterion = criterion
 
-    def _learn_targets(self, y: Any, classes: Any) -> None:
+    def _learn_targets(self, X: np.ndarray, y: Any, classes: Any) -> None:
         values = _check_targets(y)
         self.target_mean_ = values.mean(axis=0)
         self.target_scale_ = np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), 1)
         self.n_outputs_ = self.target_mean_.size
 
-    def _encode(self, y: Any) -> tuple[np.ndarray, np.ndarray]:
+    def _encode(self, X: np.ndarray, y: Any) -> tuple[np.ndarray, np.ndarray]:
         values = _check_targets(y)
         if values[0].size != self.n_outputs_:
             raise ValueError(f"y has {values[0].size} target(s), and the network has {self.n_outputs_}. Fit it again.")

@@ -11,6 +11,7 @@ from sklaffect._utils.messages import check_positive
 from sklaffect.base import SequenceInput
 from sklaffect.models._neural.classifier import BaseNeuralClassifier
 from sklaffect.models._neural.data import Batch, Rows, count_batches
+from sklaffect.models._neural.estimator import NeuralEstimator
 
 _FRAMES_AT_ONCE = 1 << 15  # outside training
 _JITTER = 0.1  # lengths are blurred by this share before sorting, so that batches differ between epochs
@@ -19,7 +20,7 @@ _JITTER = 0.1  # lengths are blurred by this share before sorting, so that batch
 class Sequences(Rows):
     """Standardised sequences, end to end in one tensor. A batch holds sequences of like length, padded with zeros."""
 
-    def __init__(self, X: np.ndarray, y: np.ndarray | None, network: "BaseSequenceClassifier") -> None:
+    def __init__(self, X: np.ndarray, y: np.ndarray | None, network: "SequenceNetwork") -> None:
         self.mean, self.scale, self.augment = network.feature_mean_, network.feature_scale_, network.augment
         self.lengths = torch.tensor([len(sequence) for sequence in X])
         self.starts = self.lengths.cumsum(0) - self.lengths
@@ -38,17 +39,26 @@ class Sequences(Rows):
     def batches(self, batch_size: int, *, training: bool) -> Iterator[Batch]:
         for rows, starts, lengths in self._random_crops(batch_size) if training else self._whole():
             time = torch.arange(int(lengths.max()))
-            index = torch.where(time < lengths[:, None], starts[:, None] + time, len(self.inputs) - 1)
-            x = self.inputs.index_select(0, index.flatten().to(self.home)).view(*index.shape, -1).to(self.device)
+            x, targets = self._read(rows, starts[:, None] + time, time < lengths[:, None])
             lengths = lengths.to(self.device)
             if training and self.augment is not None:
                 x = self.augment(x, lengths)
-            yield {"x": x, "lengths": lengths}, self._targets(rows)
+            yield {"x": x, "lengths": lengths}, targets
+
+    def _read(self, rows: Tensor, index: Tensor, is_inside: Tensor) -> tuple[Tensor, Tensor | None]:
+        """The inputs and targets of a batch, whose frames are at `index`, `(batch, frames)`."""
+        return self._gather(self.inputs, index, is_inside), self._targets(rows)
+
+    def _gather(self, frames: Tensor, index: Tensor, is_inside: Tensor) -> Tensor:
+        flat = torch.where(is_inside, index, len(frames) - 1).flatten().to(self.home)
+        return frames.index_select(0, flat).view(*index.shape, -1).to(self.device)
+
+    def _rows_to_crop(self, crop: int) -> Tensor:
+        """Every sequence gives as many crops as it takes to cover one of average length, so all weigh the same."""
+        return torch.arange(len(self)).repeat(max(round(float(self.lengths.double().mean()) / crop), 1))
 
     def _random_crops(self, batch_size: int) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
-        """Every sequence gives as many crops as it takes to cover one of average length, so all weigh the same."""
-        repeats = 1 if self.crop is None else max(round(float(self.lengths.double().mean()) / self.crop), 1)
-        rows = torch.arange(len(self)).repeat(repeats)
+        rows = torch.arange(len(self)) if self.crop is None else self._rows_to_crop(self.crop)
         lengths = self.lengths[rows] if self.crop is None else self.lengths[rows].clamp_max(self.crop)
         starts = (
             self.starts[rows] + (torch.rand(len(rows), dtype=torch.float64) * (self.lengths[rows] - lengths + 1)).long()
@@ -67,8 +77,8 @@ class Sequences(Rows):
                 yield rows, self.starts[rows], self.lengths[rows]
 
 
-class BaseSequenceClassifier(SequenceInput, BaseNeuralClassifier):
-    """Base of classifiers with one label for each sequence. Features are standardised by the training frames.
+class SequenceNetwork(SequenceInput, NeuralEstimator):
+    """What classifiers and regressors of sequences share. Features are standardised by the training frames.
 
     The module's `forward` gets `x`, `(batch, frames, features)` and padded with zeros, and `lengths`, `(batch,)`. The
     layers of `sklaffect.nn` keep the padding from changing the output.
@@ -83,7 +93,7 @@ class BaseSequenceClassifier(SequenceInput, BaseNeuralClassifier):
     augment : callable, default=None
         Changes each training batch, as `augment(x, lengths)`. See `sklaffect.preprocessing.FeatureMasker`.
     **kwargs
-        The parameters of `BaseNeuralClassifier` and `NeuralEstimator`.
+        The parameters of `NeuralEstimator`.
 
     Attributes
     ----------
@@ -119,3 +129,7 @@ class BaseSequenceClassifier(SequenceInput, BaseNeuralClassifier):
 
     def _make_dataset(self, X: np.ndarray, targets: np.ndarray | None) -> Sequences:
         return Sequences(X, targets, self)
+
+
+class BaseSequenceClassifier(SequenceNetwork, BaseNeuralClassifier):
+    """Base of classifiers with one label for each sequence, with the parameters of both its bases."""
