@@ -1,11 +1,13 @@
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
 import soundfile
 from hypothesis import HealthCheck, settings
 
-from sklaffect.datasets import make_emotional_speech
+from sklaffect.datasets import make_continuous_emotion, make_emotional_speech
 
+matplotlib.use("agg")
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
 )
@@ -35,4 +37,25 @@ def corpus_folder(corpus, tmp_path_factory):
     pd.DataFrame({"path": names, "label": corpus.target, "speaker": corpus.groups}).to_csv(
         root / "table.csv", index=False
     )
+    return root
+
+
+@pytest.fixture(scope="session")
+def streams():
+    """Synthetic recordings of about 30 s, with arousal and valence a second late."""
+    return make_continuous_emotion(n_speakers=6, duration=30, random_state=0)
+
+
+@pytest.fixture(scope="session")
+def streams_folder(streams, tmp_path_factory):
+    """Four of `streams`, listed in `traces.csv`, each with a table of its own in `ratings/`."""
+    root, speakers = tmp_path_factory.mktemp("streams"), streams.groups[:4]
+    for folder in ("audio", "ratings"):
+        (root / folder).mkdir()
+    for speaker, waveform, trace in zip(speakers, streams.data, streams.target, strict=False):
+        soundfile.write(root / f"audio/{speaker}.wav", waveform, 16000)
+        times = pd.Index((np.arange(len(trace)) * 0.04).round(2), name="time")
+        pd.DataFrame(trace, times, streams.target_names).to_csv(root / f"ratings/{speaker}.csv")
+    rows = "".join(f"audio/{speaker}.wav,ratings/{speaker}.csv,{speaker}\n" for speaker in speakers)
+    (root / "traces.csv").write_text(f"path,ratings,speaker\n{rows}")
     return root

@@ -34,6 +34,10 @@ CASES = {
         {"rnn": rnn, "pooling": pooling, "max_epochs": 3, "crop": 0.2, "augment": FeatureMasker()}
         for rnn, pooling in (("lstm", "last"), ("bilstm", "last"), ("bigru", "mean"), ("bilstm-attention", "mean"))
     ],
+    "HierarchicalContextRegressor": [
+        {"max_epochs": 2},
+        {"max_epochs": 2, "join": "concatenate", "label_context": "paper", "criterion": "rmse", "early_stopping": True},
+    ],
     "SVMRFE": [{}, {"kernel": "rbf"}],
 }
 

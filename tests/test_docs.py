@@ -21,12 +21,13 @@ BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 @pytest.fixture
-def workspace(corpus, corpus_folder, tmp_path, monkeypatch):
+def workspace(corpus, corpus_folder, streams_folder, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     get_reusable_executor(reuse=True).shutdown()  # earlier workers would resolve relative paths in their own folder
     monkeypatch.setattr(plugins, "_registered", {kind: {} for kind in plugins.KINDS})
     for folder in (".", "corpus"):
         shutil.copytree(corpus_folder, folder, dirs_exist_ok=True)
+    shutil.copytree(streams_folder, "study")
     for folder in ("recordings", "emodb"):
         Path(folder).mkdir()
     soundfile.write("recordings/take.wav", corpus.data[0], 16000)
@@ -61,3 +62,10 @@ def test_the_accent_example_reports_each_variant_and_class():
     done = subprocess.run([sys.executable, ROOT / "examples/accent.py"], capture_output=True, text=True, check=True)
     assert len(re.findall(r"^(lstm|bilstm|bigru|bilstm-attention) +[01]\.\d+$", done.stdout, re.MULTILINE)) == 4
     assert len(re.findall(r"^ *(angry|happy|neutral|sad)( +[01]\.\d+){3} +6$", done.stdout, re.MULTILINE)) == 4
+
+
+def test_the_continuous_example_reports_the_ablation_and_draws(tmp_path):
+    line = [sys.executable, ROOT / "examples/continuous.py", "--epochs", "3"]
+    done = subprocess.run(line, capture_output=True, text=True, check=True, cwd=tmp_path)
+    assert len(re.findall(r"(True|False) +(True|False|paper) +-?0\.\d+$", done.stdout, re.MULTILINE)) == 6
+    assert (tmp_path / "timeline.png").stat().st_size > 10_000

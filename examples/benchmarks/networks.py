@@ -9,6 +9,12 @@ from functools import partial
 
 from harness import compare
 
+_FIRST_STAGE = {
+    "delay": 0,
+    "adapt": None,
+    "label_context": False,
+}  # all that a regressor of traces shares with its peer
+
 
 def find_networks():
     from sklaffect import plugins
@@ -47,6 +53,13 @@ def setting(name, n_rows, epochs, device, params=()):
         X = object_array(random.standard_normal((n, 13), np.float32) + m for m, n in zip(means, lengths, strict=True))
     else:
         X = (random.normal(size=(7, 384))[y] / 4 + random.normal(size=(n_rows, 384))).astype(np.float32)
+    if getattr(model, "predicts_traces", False):
+        model.set_params(**{name: value for name, value in _FIRST_STAGE.items() if name in model.get_params()})
+        return (
+            model,
+            X,
+            object_array(np.full((len(one), 1), label / 3 - 1, np.float32) for one, label in zip(X, y, strict=True)),
+        )
     return model, X, y[:, None].astype(np.float32) if is_regressor(model) else y
 
 
@@ -68,10 +81,11 @@ def plain_skorch(*arguments):
             return super().get_loss(*args, **kwargs) + self.module_.penalty()
 
     model, X, y = setting(*arguments)
-    module = as_usual(*clone(model).set_params(max_epochs=1).fit(X[:100], y[:100]).blueprint_)
+    fitted = clone(model).set_params(max_epochs=1).fit(X[:100], y[:100])
+    module = as_usual(*fitted.blueprint_)
     net = (Penalised if hasattr(module, "penalty") else skorch.NeuralNet)(
         module,
-        model.criterion,
+        type(fitted.criterion_),
         optimizer=model.optimizer,
         **{name: getattr(model, name) for name in ("lr", "max_epochs", "batch_size", "device")},
         iterator_train__shuffle=True,

@@ -8,7 +8,22 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_se
 def pad_batch(pairs):
     sequences = [torch.from_numpy(sequence) for sequence, _ in pairs]
     inputs = {"x": pad_sequence(sequences, batch_first=True), "lengths": torch.tensor(list(map(len, sequences)))}
+    if pairs[0][1].ndim:
+        return inputs, pad_sequence([torch.from_numpy(trace) for _, trace in pairs], True, torch.nan)
     return inputs, torch.tensor([label for _, label in pairs])
+
+
+class PackedLSTM(nn.Module):
+    """In place of a bidirectional `sklaffect.nn.Recurrent`."""
+
+    def __init__(self, layers):
+        super().__init__()
+        first = layers.forwards[0]
+        self.lstm = nn.LSTM(first.input_size, first.hidden_size, len(layers.forwards), bidirectional=True)
+
+    def forward(self, x, lengths):
+        packed = pack_padded_sequence(x, lengths.cpu(), batch_first=True, enforce_sorted=False)
+        return pad_packed_sequence(self.lstm(packed)[0], batch_first=True)[0]
 
 
 class PackedCNNRNN(nn.Module):
@@ -47,8 +62,10 @@ REWRITTEN = {"CNNRNN": PackedCNNRNN}
 
 
 def as_usual(module, arguments):
-    """A built module: the one written here where there is one, and else the same with torch's own dropout."""
+    """A built module: the one written here where there is one, and else the same with torch's own layers."""
     module = REWRITTEN.get(module.__name__, module)(**arguments)
+    if hasattr(getattr(module, "recurrent", None), "forwards"):
+        module.recurrent = PackedLSTM(module.recurrent)
     for layer in module.modules():
         if isinstance(layer, nn.Dropout):
             layer.__class__ = nn.Dropout

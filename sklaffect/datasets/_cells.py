@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import unicodedata
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -26,6 +27,11 @@ Rows = Iterator[list[str]]
 def column_name(header: str) -> str:
     """A header as a column's name: in lower case, with underscores for spaces and hyphens."""
     return re.sub(r"[\s-]+", "_", header.strip("\ufeff#").strip().casefold())
+
+
+def plain_digits(text: str) -> str:
+    """With ASCII in place of full-width digits and the typographic minus."""
+    return unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
 
 
 def _cell_text(value: object) -> str:

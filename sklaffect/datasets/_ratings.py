@@ -11,7 +11,7 @@ from sklearn.utils import Bunch
 
 from sklaffect._utils.clock import count_rows
 from sklaffect._utils.messages import check_choice, check_positive, listing
-from sklaffect.datasets._cells import column_name
+from sklaffect.datasets._cells import column_name, plain_digits
 from sklaffect.datasets._corpus import make_corpus
 from sklaffect.exceptions import AudioError
 from sklaffect.io import audio_duration, object_array
@@ -46,7 +46,7 @@ def choose_dimensions(target: str | Sequence[str], known: Collection[str]) -> li
 def to_numbers(cells: pd.Series) -> np.ndarray:
     """A column of text, with a decimal point or comma, as floats. A blank or the like of `NA` is NaN."""
     codes, texts = pd.factorize(cells.to_numpy())
-    numbers = pd.to_numeric([text.replace(",", ".").replace("\N{MINUS SIGN}", "-") for text in texts], errors="coerce")
+    numbers = pd.to_numeric([plain_digits(text).replace(",", ".") for text in texts], errors="coerce")
     if wrong := [code for code in np.flatnonzero(~np.isfinite(numbers)) if not _GAP.fullmatch(texts[code])]:
         raise ValueError(
             f"{cells.name!r} has {texts[wrong[0]]!r}, which is not a number, in rows "

@@ -10,7 +10,7 @@ from sklearn.utils import Bunch
 
 from sklaffect._utils.files import StrPath
 from sklaffect._utils.messages import check_choice, listing
-from sklaffect.datasets._cells import column_name, read_cells
+from sklaffect.datasets._cells import column_name, plain_digits, read_cells
 from sklaffect.datasets._corpus import make_corpus
 from sklaffect.datasets._files import absolute
 from sklaffect.datasets._spelling import check_spelling
@@ -113,7 +113,7 @@ def interpret(cells: pd.DataFrame, audio: str, target: str | None, groups: str |
         text = cells[name].str.normalize("NFC")
         columns[name] = text.astype(str) if name in (groups, "speaker") else _to_numbers(text)
         if name == target:
-            _check_numbers(_plain(text))
+            _check_numbers(text.map(plain_digits))
         if name in (target, groups):
             what = "labels" if name == target else "speakers"
             check_spelling(what, list(map(str, columns[name].tolist())), text.index.tolist(), "rows")
@@ -122,18 +122,13 @@ def interpret(cells: pd.DataFrame, audio: str, target: str | None, groups: str |
     return pd.DataFrame(columns).reset_index(drop=True)
 
 
-def _plain(text: pd.Series) -> pd.Series:
-    """With ASCII in place of full-width digits and the typographic minus."""
-    return text.str.normalize("NFKC").str.replace("\N{MINUS SIGN}", "-")
-
-
 def _to_numbers(text: pd.Series) -> pd.Series:
     """The column as whole numbers or floats if every filled cell is one, and otherwise as it is."""
-    distinct = set(_plain(text.drop_duplicates()))
+    distinct = set(map(plain_digits, text.unique()))
     if all(map(_WHOLE_NUMBER.fullmatch, distinct)):
-        return _plain(text).astype("int64")
+        return text.map(plain_digits).astype("int64")
     if distinct != {""} and all(map(_NUMBER.fullmatch, distinct - {""})):
-        return _plain(text).str.replace(",", ".").replace("", "nan").astype("float64")
+        return text.map(plain_digits).str.replace(",", ".").replace("", "nan").astype("float64")
     return text.astype(str)
 
 

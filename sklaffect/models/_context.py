@@ -10,6 +10,8 @@ from sklaffect.io import as_traces, object_array
 from sklaffect.models._neural.traces import BaseSequenceRegressor
 from sklaffect.nn import FeatureContext, LabelContext
 
+_COPYING_UPDATES = 200
+
 
 class _LabelContextRegressor(BaseSequenceRegressor):
     module = LabelContext
@@ -127,10 +129,23 @@ class HierarchicalContextRegressor(BaseSequenceRegressor):
         )
 
     def _copy_labels(self, y: np.ndarray) -> _LabelContextRegressor:
-        """The paper's stage, trained as the first one is. Its inputs' gaps are bridged, and its targets' are not."""
-        names = ("criterion", "optimizer", "lr", "lr_schedule", "max_epochs", "batch_size", "crop", "early_stopping")
+        """The paper's stage. Its inputs' gaps are bridged, and its targets' are not."""
+        # A fixed number of updates, or on little data it would stop far short of the identity that it tends to.
+        segment = 30 * self.context
+        epochs = -(-_COPYING_UPDATES // max(sum(map(len, y)) // (16 * segment), 1))
+        training = {
+            "lr": 0.05,
+            "lr_schedule": "cosine",
+            "max_epochs": epochs,
+            "batch_size": 16,
+            "crop": segment * self.step,
+        }
         model = self._label_model(
-            module__hidden_size=self.n_outputs_, module__residual=False, **{name: getattr(self, name) for name in names}
+            module__hidden_size=self.n_outputs_,
+            module__residual=False,
+            criterion="rmse",
+            early_stopping=False,
+            **training,
         )
         means = dict(enumerate(self.target_mean_.ravel()))
         model.fit([pd.DataFrame(trace).interpolate(limit_direction="both").fillna(means) for trace in y], y)
@@ -160,11 +175,9 @@ class HierarchicalContextRegressor(BaseSequenceRegressor):
                 rated += list(y[~train])
         if not _has_ratings(rated):
             return None
-        # More units or more training learn the training recordings by heart.
-        training = {"lr": 3e-3, "lr_schedule": "cosine", "max_epochs": self.max_epochs, "batch_size": 8}
-        model = self._label_model(
-            module__hidden_size=4, module__residual=True, crop=None, early_stopping=False, **training
-        )
+        # Without early stopping, even four units learn the training recordings by heart.
+        training = {"lr": 1e-2, "lr_schedule": "cosine", "max_epochs": self.max_epochs, "batch_size": 8, "crop": 60}
+        model = self._label_model(module__hidden_size=4, module__residual=True, validation_fraction=0.3, **training)
         return model.fit(predicted, rated)
 
     def predict_first_stage(self, X: Any) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Synthetic inputs for each kind of estimator: a usual one, its other forms, and degenerate ones."""
 
 import wave
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -114,3 +115,10 @@ def sequence_case() -> Case:
         "paths": ["a.wav"],
     }
     return Case(X, np.array(["calm", "sad", "tense"])[classes], forms, degenerate, invalid)
+
+
+def with_traces(case: Case, lengths: Iterable[int]) -> Case:
+    """`case` with a trace of two dimensions for each row, which has a gap."""
+    traces = object_array(np.sin(np.arange(length)[:, None] / [5, 11] + row) for row, length in enumerate(lengths))
+    traces[0][2:4, 0] = np.nan
+    return case._replace(y=traces)

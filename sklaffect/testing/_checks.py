@@ -17,11 +17,12 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import Bunch, get_tags
 from sklearn.utils.estimator_checks import check_estimator
 
-from sklaffect._utils.estimators import parts
+from sklaffect._utils.clock import count_rows
+from sklaffect._utils.estimators import last_step, parts, predicts_traces
 from sklaffect.base import AudioPreprocessor, AudioTransformer
 from sklaffect.io._clips import is_path
 from sklaffect.persistence import load, save
-from sklaffect.testing._cases import Case, audio_case, sequence_case, table_case
+from sklaffect.testing._cases import Case, audio_case, sequence_case, table_case, with_traces
 
 
 def check_component(component: Any, *arguments: Any) -> None:
@@ -66,6 +67,11 @@ def check_component(component: Any, *arguments: Any) -> None:
                 with _check("scikit-learn's check_estimator"), warnings.catch_warnings():
                     warnings.simplefilter("ignore", SkipTestWarning)
                     check_estimator(estimator)
+        if predicts_traces(estimator):
+            step = last_step(estimator).step
+            case = with_traces(
+                case, (count_rows(len(row) / 16000, step) if has_audio_step else len(row) for row in case.X)
+            )
         _run_checks(estimator, case, Path(scratch))
         if hasattr(estimator, "initialize_module"):
             from sklaffect.testing._networks import check_no_stray_tensors  # imports torch

@@ -1,14 +1,17 @@
 """Finding tensors that would be left on the CPU when a network runs on a GPU, without a GPU."""
 
+from contextlib import suppress
 from typing import Any
 
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-from sklaffect.exceptions import StopTraining
-
 _MAY_MIX = ("aten::copy_", "aten::index", "aten::index_put_")
+
+
+class _Checked(Exception):
+    """Ends the whole fit, since no later stage could run without values."""
 
 
 class _OneDevice(TorchDispatchMode):
@@ -30,8 +33,9 @@ def check_no_stray_tensors(network: Any, X: Any, y: Any) -> None:
             batch = next(iter(iterator))
             assert network.train_step_single(batch)["loss"].is_meta
             assert network.validation_step(batch)["loss"].is_meta
-        raise StopTraining
+        raise _Checked
 
     network.run_single_epoch = run_steps
     network.set_params(device="meta", callbacks=None, callbacks__early_stopping=None, optimizer=torch.optim.SGD)
-    network.fit(X, y)
+    with suppress(_Checked):
+        network.fit(X, y)
