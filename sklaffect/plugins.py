@@ -22,6 +22,7 @@ _BUILT_IN = {
     },
     "models": {
         "cnn-rnn": "sklaffect.models:CNNRNNClassifier",
+        "few-shot": "sklaffect.models:FewShotClassifier",
         "hierarchical-context": "sklaffect.models:HierarchicalContextRegressor",
         "mlp": "sklaffect.models:MLPClassifier",
         "neural-classifier": "sklaffect.models:NeuralClassifier",
@@ -34,6 +35,7 @@ _BUILT_IN = {
         "ravdess": "sklaffect.datasets:load_ravdess",
         "recola": "sklaffect.datasets:load_recola",
         "semaine": "sklaffect.datasets:load_semaine",
+        "speech-commands": "sklaffect.datasets:load_speech_commands",
         "table": "sklaffect.datasets:load_table",
         "traces": "sklaffect.datasets:load_traces",
         "voxforge": "sklaffect.datasets:load_voxforge",
@@ -42,6 +44,7 @@ _BUILT_IN = {
         "accent": "sklaffect.recipes._accent:accent",
         "emotion-continuous": "sklaffect.recipes._emotion_continuous:emotion_continuous",
         "emotion-svm": "sklaffect.recipes._emotion_svm:emotion_svm",
+        "few-shot": "sklaffect.recipes._few_shot:few_shot",
     },
 }
 KINDS = tuple(_BUILT_IN)

@@ -38,6 +38,10 @@ CASES = {
         {"max_epochs": 2},
         {"max_epochs": 2, "join": "concatenate", "label_context": "paper", "criterion": "rmse", "early_stopping": True},
     ],
+    "FewShotClassifier": [
+        {"max_epochs": 2, "episodes_per_epoch": 3},
+        {"head": "relation", "max_epochs": 2, "lr": 0.02, "episodes_per_epoch": 10},
+    ],
     "SVMRFE": [{}, {"kernel": "rbf"}],
 }
 

@@ -24,7 +24,7 @@ from sklaffect.base import AudioExtractor
 from sklaffect.exceptions import AudioError, SpeakerLeakWarning
 from sklaffect.feature_selection import SVMRFE
 from sklaffect.model_selection import evaluate, fit_with_groups
-from sklaffect.model_selection._scores import bootstrap_intervals, count_outcomes
+from sklaffect.model_selection._scores import bootstrap_intervals, count_outcomes, overall_scores
 from sklaffect.preprocessing import SpeakerScaler
 
 seen = []
@@ -93,7 +93,9 @@ def test_the_interval_covers_the_truth_when_speakers_differ():
     for _ in range(150):
         labels = random.integers(2, size=500)
         is_right = random.random(500) < random.beta(7, 3, 10)[speakers]
-        low, high = bootstrap_intervals(count_outcomes(speakers, labels, np.where(is_right, labels, 1 - labels), 2))[0]
+        low, high = bootstrap_intervals(
+            count_outcomes(speakers, labels, np.where(is_right, labels, 1 - labels), 2), overall_scores
+        )[0]
         covered.append(low < 0.7 < high)
     assert 0.9 < np.mean(covered) < 0.995
 

@@ -49,3 +49,8 @@ def last_step(model: Any) -> Any:
 def predicts_traces(model: Any) -> bool:
     """Whether a model gives a value for every frame. Its last step then has `step` and `target_names`."""
     return getattr(last_step(model), "predicts_traces", False)
+
+
+def is_few_shot(model: Any) -> bool:
+    """Whether a model is tested on new classes. Its last step then has `enroll`, `transform` and `compare`."""
+    return getattr(last_step(model), "is_few_shot", False)

@@ -11,13 +11,14 @@ import pandas as pd
 
 import sklaffect
 from sklaffect import model_selection, plugins
-from sklaffect._utils.estimators import predicts_traces, set_params, split_last
+from sklaffect._utils.estimators import is_few_shot, predicts_traces, set_params, split_last
 from sklaffect.cli._inputs import gather_recordings, in_terminal, load_corpus, model_input
 from sklaffect.cli._outputs import check_output, probability_columns, write_table
 from sklaffect.cli._traces import check_plot, write_plot, write_traces
 from sklaffect.datasets import make_emotional_speech
 from sklaffect.exceptions import SpeakerLeakWarning
 from sklaffect.io import clip_name, is_silent
+from sklaffect.metrics import episodic_scorer
 from sklaffect.recipes import make_recipe
 from sklaffect.recipes._make import build_recipe
 
@@ -42,18 +43,31 @@ def evaluate(
     settings: Settings,
     jobs: int | None,
     folds: int | None,
+    ways: tuple[int, ...],
+    shots: tuple[int, ...],
     predictions: Path | None,
     as_json: bool,
     **loader_options: Any,
 ) -> None:
     model = build_recipe(recipe, paper, settings)
+    scoring = None
+    if is_few_shot(model):
+        if predictions is not None:
+            raise ValueError(
+                "A few-shot test draws episodes, and has no one prediction for a recording. Leave --predictions out."
+            )
+        scoring = [episodic_scorer(n_way=n, k_shot=k) for n in ways or [5] for k in shots or [1]]
+    elif ways or shots:
+        raise ValueError("--ways and --shots are for a few-shot recipe. Leave them out, or give --recipe few-shot.")
     corpus = load_corpus(data, model, **loader_options)
     check_output(predictions, [data, *corpus.data])
-    X, cv = model_input(model, corpus.data, corpus.groups), folds or corpus.get("cv")
+    X, cv = model_input(model, corpus.data, corpus.groups), folds or (None if scoring else corpus.get("cv"))
     with in_terminal(model, jobs), warnings.catch_warnings():
         if not as_json:
             warnings.simplefilter("ignore", SpeakerLeakWarning)  # the report opens with it
-        result = model_selection.evaluate(model, X, corpus.target, groups=corpus.groups, cv=cv, verbose=True)
+        result = model_selection.evaluate(
+            model, X, corpus.target, groups=corpus.groups, cv=cv, scoring=scoring, verbose=True
+        )
     click.echo(json.dumps(result.to_dict(), indent=2) if as_json else result)
     if predictions is not None:
         table, probabilities = result.predictions.copy(), getattr(result, "probabilities", None)

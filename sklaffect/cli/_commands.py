@@ -11,6 +11,7 @@ from sklaffect import __version__, plugins
 from sklaffect.cli import _options as options
 
 _EXISTING = click.Path(exists=True, path_type=Path)
+_model = click.argument("model_file", metavar="MODEL", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 _recordings = click.argument("recordings", nargs=-1, required=True, type=click.Path(path_type=Path))
 
 
@@ -38,7 +39,7 @@ def _actions() -> ModuleType:
 @click.version_option(__version__)
 @click.option("--traceback", is_flag=True, help="Show where an error came from.")
 def main(traceback: bool) -> None:
-    """Recognise emotion and accent in speech, and measure how well that works on new speakers."""
+    """Recognise emotion, accent and words in speech, and measure how well that works on new speakers."""
 
 
 @main.command()
@@ -52,8 +53,14 @@ def demo() -> None:
 @options.loader
 @options.recipe
 @click.option(
-    "--folds", type=click.IntRange(2), help="Folds of whole speakers.  [default: one a speaker up to 10, else 5]"
+    "--folds",
+    type=click.IntRange(2),
+    help="Folds of whole speakers, or few-shot classes.  [default: one a speaker up to 10, else 5]",
 )
+@click.option(
+    "--ways", type=click.IntRange(2), multiple=True, help="A few-shot test's classes. Repeatable.  [default: 5]"
+)
+@click.option("--shots", type=click.IntRange(1), multiple=True, help="Its examples of each. Repeatable.  [default: 1]")
 @click.option("--predictions", type=options.NEW_FILE, help="Write each recording's out-of-fold prediction as CSV.")
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
 def evaluate(**arguments: Any) -> None:
@@ -79,11 +86,11 @@ def train(**arguments: Any) -> None:
 
 
 @main.command()
-@click.argument("model_file", metavar="MODEL", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@_model
 @_recordings
 @options.output_table
 @click.option("--plot", type=options.NEW_FILE, help="Draw one recording's emotion over time, as PNG, SVG or PDF.")
-@click.option("--trust", multiple=True, metavar="TYPE", help="Another type that the model may hold. Repeatable.")
+@options.trust
 @options.settings
 @options.jobs
 def predict(**arguments: Any) -> None:
@@ -93,6 +100,24 @@ def predict(**arguments: Any) -> None:
     model of emotion over time gives a row for each step.
     """
     _actions().predict(**arguments)
+
+
+@main.command()
+@_model
+@click.argument("data", nargs=-1, required=True, type=_EXISTING)
+@click.option("-o", "--output", type=options.NEW_FILE, required=True, help="The new model file to write.")
+@click.option("--label", help="The class of all the recordings.")
+@click.option("--replace", is_flag=True, help="Forget the classes that the model knows.")
+@options.loader
+@options.trust
+def enroll(**arguments: Any) -> None:
+    """Teach a few-shot model new words, without training.
+
+    DATA is tables or folders as for evaluate or, with --label, recordings of one word. One example of each is enough.
+    """
+    from sklaffect.cli._enroll import enroll
+
+    enroll(**arguments)
 
 
 @main.command()

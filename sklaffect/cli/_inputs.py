@@ -21,8 +21,8 @@ from sklaffect.io import holds_traces
 from sklaffect.model_selection._targets import as_targets
 
 
-def load_corpus(path: Path, model: Any, dataset: str | None, **options: str | None) -> Bunch:
-    """A corpus with labels for `model`, which is told the names of any traces. `options` left out are None."""
+def read_corpus(path: Path, model: Any, dataset: str | None, **options: str | None) -> Bunch:
+    """A corpus in the form that `model` takes, with its dataset's `name`. `options` that were left out are None."""
     wants_traces = predicts_traces(model)
     name = dataset or ("folder" if path.is_dir() else "traces" if wants_traces else "table")
     loader = plugins.get("datasets", name)
@@ -36,7 +36,16 @@ def load_corpus(path: Path, model: Any, dataset: str | None, **options: str | No
         if (column := given[option]) is not None:
             check_choice(f"column for --{option}:", column, list(corpus.frame))
         corpus[option] = None if column is None else corpus.frame[column].to_numpy()
-    if wants_traces:
+    corpus.setdefault("groups", None)
+    corpus.name = name
+    return corpus
+
+
+def load_corpus(path: Path, model: Any, **options: Any) -> Bunch:
+    """A corpus that `model` can be trained on. The model is told the names of any traces."""
+    corpus = read_corpus(path, model, **options)
+    name = corpus.name
+    if predicts_traces(model):
         if not holds_traces(corpus.target):
             raise ValueError(
                 f"Read as the dataset {name!r}, {path} has no ratings over time. Give a table of them, or name the "
@@ -49,7 +58,6 @@ def load_corpus(path: Path, model: Any, dataset: str | None, **options: str | No
             "folder with a subfolder for each class or a table, or name the corpus, as in --dataset emodb."
         )
     as_targets(model, corpus.data, corpus.target)
-    corpus.setdefault("groups", None)
     return corpus
 
 

@@ -43,6 +43,7 @@ settings = click.option(
     help="Set a parameter. Repeatable.",
 )
 jobs = click.option("-j", "--jobs", type=int, help="Recordings to work on at once. -1 uses every core.  [default: 1]")
+trust = click.option("--trust", multiple=True, metavar="TYPE", help="Another type that the model may hold. Repeatable.")
 output_table = click.option("-o", "--output", type=NEW_FILE, help="The CSV file to write.  [default: standard output]")
 
 recipe = _combine(

@@ -11,7 +11,8 @@ from sklaffect.datasets._folder import load_folder
 from sklaffect.datasets._ravdess import fetch_ravdess, load_ravdess
 from sklaffect.datasets._recola import load_recola
 from sklaffect.datasets._semaine import load_semaine
-from sklaffect.datasets._synthetic import make_continuous_emotion, make_emotional_speech
+from sklaffect.datasets._speech_commands import load_speech_commands
+from sklaffect.datasets._synthetic import make_continuous_emotion, make_emotional_speech, make_spoken_words
 from sklaffect.datasets._table import load_table
 from sklaffect.datasets._traces import load_traces
 from sklaffect.datasets._voxforge import load_voxforge
@@ -24,10 +25,12 @@ __all__ = [
     "load_ravdess",
     "load_recola",
     "load_semaine",
+    "load_speech_commands",
     "load_table",
     "load_traces",
     "load_voxforge",
     "make_continuous_emotion",
     "make_corpus",
     "make_emotional_speech",
+    "make_spoken_words",
 ]

@@ -1,6 +1,7 @@
 """Speech-like audio from a source and a filter, for demonstrations and tests."""
 
-from typing import NamedTuple
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -57,8 +58,11 @@ def _syllable(f0: np.ndarray, formants: np.ndarray, style: _Style, random: np.ra
     return np.concatenate([hiss, voice / voice.std() * np.hanning(len(f0)) ** 0.5])
 
 
-def _utterance(pitch: float, tract: float, style: _Style, random: np.random.RandomState) -> np.ndarray:
-    vowels = _VOWELS[random.permutation(8) % len(_VOWELS)]
+def _utterance(
+    pitch: float, tract: float, style: _Style, random: np.random.RandomState, word: Any = None
+) -> np.ndarray:
+    """The vowels that `word` numbers, or else eight at random."""
+    vowels = _VOWELS[random.permutation(8) % len(_VOWELS) if word is None else list(word)]
     n_syllables = len(vowels)
     # The melody wanders about a line that falls through the utterance.
     octaves = style.pitch + 0.12 * 2**style.melody * random.normal(size=n_syllables + 1)
@@ -170,3 +174,46 @@ def make_continuous_emotion(
     corpus = make_corpus(pd.DataFrame(rows, columns=["audio", "speaker"]), target=None)
     corpus.update(target=object_array(traces), target_names=["arousal", "valence"], step=step)
     return corpus
+
+
+def make_spoken_words(
+    n_words: int = 30,
+    n_speakers: int = 4,
+    n_repeats: int = 1,
+    *,
+    random_state: int | np.random.RandomState | None = None,
+) -> Bunch:
+    """Synthesise words of three syllables, such as "sasesi", that differ in their vowels.
+
+    The voices are those of `make_emotional_speech`, and a score on them says nothing about real speech.
+
+    Parameters
+    ----------
+    n_words : int, default=30
+        Up to 125.
+    n_speakers, n_repeats : int, default=4 and 1
+        Each speaker says each word `n_repeats` times.
+    random_state : int or RandomState, default=None
+
+    Returns
+    -------
+    corpus : Bunch
+        `data` is an object array of float32 waveforms at 16 kHz. `frame` has the columns audio, label and speaker.
+
+    Examples
+    --------
+    >>> make_spoken_words(n_words=3, n_speakers=2, random_state=0).frame.shape
+    (6, 3)
+    """
+    for name, value in {"n_words": n_words, "n_speakers": n_speakers, "n_repeats": n_repeats}.items():
+        check_positive(name, value, whole=True)
+    if n_words > len(words := list(product(range(len(_VOWELS)), repeat=3))):
+        raise ValueError(f"n_words is {n_words}, and there are only {len(words)} such words. Ask for fewer.")
+    random, rows = check_random_state(random_state), []
+    chosen = [words[number] for number in random.permutation(len(words))[:n_words]]
+    for speaker in range(n_speakers):
+        pitch, tract, habit = _voice(speaker, random)
+        for word in chosen * n_repeats:
+            waveform = _utterance(pitch, tract, _Style(*random.normal(habit, _BETWEEN_TAKES)), random, word)
+            rows.append((waveform, "".join(f"s{'aeiou'[vowel]}" for vowel in word), f"s{speaker + 1:02}"))
+    return make_corpus(pd.DataFrame(rows, columns=["audio", "label", "speaker"]))

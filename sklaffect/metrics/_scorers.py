@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, clone
 from sklaffect._utils.estimators import set_params
 from sklaffect._utils.messages import check_choice
 from sklaffect.metrics._continuous import concordance_correlation, root_mean_squared_error
+from sklaffect.metrics._episodes import check_test, episodic_accuracy
 
 
 class Scorer(BaseEstimator, ABC):
@@ -57,4 +58,48 @@ class RMSEScorer(_ContinuousScorer):
         return -self._apply(root_mean_squared_error, estimator, X, y)
 
 
-ccc_scorer, rmse_scorer = CCCScorer(), RMSEScorer()
+class EpisodicScorer(Scorer):
+    """`episodic_accuracy` as a scorer. Pass `episodic_scorer` itself, or as in `episodic_scorer(n_way=10, k_shot=5)`.
+
+    Parameters
+    ----------
+    n_way, k_shot, n_episodes, random_state
+        As for `episodic_accuracy`.
+    across_speakers : bool or "auto", default="auto"
+        Keep a query's speaker out of its support. scikit-learn gives a scorer no `groups`, so outside `evaluate` the
+        speakers must be the `speaker` column of a frame `X`. "auto" does so where they are known, and True insists.
+    """
+
+    def __init__(
+        self,
+        *,
+        n_way: int = 5,
+        k_shot: int = 1,
+        n_episodes: int = 1000,
+        across_speakers: bool | str = "auto",
+        random_state: int | None = 0,
+    ) -> None:
+        self.n_way = n_way
+        self.k_shot = k_shot
+        self.n_episodes = n_episodes
+        self.across_speakers = across_speakers
+        self.random_state = random_state
+
+    def _check_params(self) -> None:
+        check_test(self.n_way, self.k_shot, self.n_episodes)
+        if not isinstance(self.across_speakers, bool):
+            check_choice("across_speakers, which is neither True nor False:", self.across_speakers, ["auto"])
+
+    def arguments(self, groups: Any) -> dict[str, Any]:
+        """The keywords of `episodic_accuracy`, for test data with these speakers."""
+        if self.across_speakers is True and groups is None:
+            raise ValueError("across_speakers needs the speakers. Give X as a frame with audio and speaker columns.")
+        own = {name: value for name, value in self.get_params().items() if name != "across_speakers"}
+        return {**own, "groups": groups if self.across_speakers else None}
+
+    def _score(self, estimator: Any, X: Any, y: Any) -> float:
+        groups = X["speaker"] if "speaker" in getattr(X, "columns", ()) else None
+        return episodic_accuracy(estimator, X, y, **self.arguments(groups)).accuracy
+
+
+ccc_scorer, rmse_scorer, episodic_scorer = CCCScorer(), RMSEScorer(), EpisodicScorer()

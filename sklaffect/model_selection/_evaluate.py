@@ -2,34 +2,29 @@
 
 import warnings
 from collections.abc import Callable
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone, is_regressor
 from sklearn.metrics import check_scoring, get_scorer_names
-from sklearn.model_selection import KFold, StratifiedKFold
 from sklearn.pipeline import Pipeline
 from sklearn.utils.parallel import Parallel, delayed
 
-from sklaffect._utils.estimators import last_step, predicts_traces, split_last
+from sklaffect._utils.estimators import is_few_shot, last_step, predicts_traces, split_last
 from sklaffect._utils.fitting import fit_with_groups
-from sklaffect._utils.folds import make_folds
-from sklaffect._utils.messages import check_choice, listing
+from sklaffect._utils.messages import check_choice
 from sklaffect._utils.progress import progress
 from sklaffect.base import SequenceInput
 from sklaffect.exceptions import SpeakerLeakWarning
 from sklaffect.io import as_sequences, as_traces
+from sklaffect.metrics import episodic_accuracy
 from sklaffect.model_selection._continuous import ContinuousEvaluation
 from sklaffect.model_selection._evaluation import Evaluation
 from sklaffect.model_selection._extraction import extracted_once
+from sklaffect.model_selection._fewshot import EpisodicEvaluation, Tests, find_support_leak, most_ways, plan_tests
+from sklaffect.model_selection._protocols import Folds, find_leak, plan_folds, split_classes, tests_new_classes
 from sklaffect.model_selection._targets import as_column, as_targets
-
-_MOST_LEFT_OUT_SINGLY = 10
-_FOLDS = 5
-
-Folds = list[tuple[np.ndarray, np.ndarray]]
 
 
 class _Outcome(NamedTuple):
@@ -66,9 +61,10 @@ def evaluate(
     cv : int, splitter or iterable, default=None
         The default leaves one speaker out at a time, or uses 5 folds of whole speakers where there are more than 10.
         A number gives that many folds of whole speakers. Without speakers, folds are shuffled, and stratified.
+        For a few-shot model, the default and a number give folds of whole classes.
     scoring : str, callable, list or dict, default=None
         More scores, in scikit-learn's forms, for each fold. A scorer gets the fold's model without its leading
-        extractors, and their output.
+        extractors, and their output. On new classes these are the tests, and must be `episodic_scorer`s.
     n_jobs : int, default=None
         Folds to work on at once.
     verbose : bool, default=False
@@ -76,7 +72,7 @@ def evaluate(
 
     Returns
     -------
-    result : Evaluation, or ContinuousEvaluation for a regressor
+    result : Evaluation, or ContinuousEvaluation for a regressor, or EpisodicEvaluation for new classes
         Print it for a report.
 
     Warns
@@ -97,20 +93,21 @@ def evaluate(
         groups = X["speaker"]
     y, is_continuous = as_targets(model, X, y), is_regressor(model)
     groups = None if groups is None else as_column(groups, "groups", "speaker", X)
-    folds, protocol = _plan(cv, y, groups, stratify=not is_continuous)
-    scorers = _make_scorers(scoring)
-    if (leak := _find_leak(folds, groups)) is not None:
+    if is_few_shot(model):
+        cv = split_classes(cv, y, most_ways(scoring))
+    folds, protocol = plan_folds(cv, y, groups, stratify=not is_continuous)
+    is_episodic = is_few_shot(model) and tests_new_classes(folds, y)
+    scorers: Any = (
+        plan_tests(scoring, y, groups, [test for _, test in folds]) if is_episodic else _make_scorers(scoring)
+    )
+    if (leak := find_support_leak(scorers, groups) if is_episodic else find_leak(folds, groups)) is not None:
         warnings.warn(leak, SpeakerLeakWarning, stacklevel=2)
 
-    with extracted_once(model, X) as (rest, inputs):
-        if predicts_traces(model) and isinstance(rest[0] if isinstance(rest, Pipeline) else rest, SequenceInput):
-            as_traces(
-                y, [len(sequence) for sequence in as_sequences(inputs)]
-            )  # here a mismatch has its place in all of y
-        running = Parallel(n_jobs, return_as="generator")(
-            delayed(_run_fold)(clone(rest), inputs, y, groups, train, test, scorers) for train, test in folds
-        )
-        outcomes = list(progress(running, total=len(folds), label="Folds", unit="fold", show=verbose))
+    outcomes = _run_folds(
+        _run_episodes if is_episodic else _predict, model, X, y, groups, folds, scorers, n_jobs, verbose
+    )
+    if is_episodic:
+        return EpisodicEvaluation(outcomes, protocol=protocol, leak=leak)
     predictions, probabilities, fold_scores = _pool(outcomes, folds, y, groups)
     if not is_continuous:
         return Evaluation(predictions, probabilities, fold_scores, protocol=protocol, leak=leak)
@@ -118,36 +115,45 @@ def evaluate(
     return ContinuousEvaluation(predictions, fold_scores, names=names, protocol=protocol, leak=leak)
 
 
-def _plan(cv: Any, y: np.ndarray, groups: np.ndarray | None, *, stratify: bool) -> tuple[Folds, str]:
-    """The folds, and their description."""
-    n_speakers = None if groups is None else len(np.unique(groups))
-    if cv is None:
-        cv = max(n_speakers, 2) if n_speakers is not None and n_speakers <= _MOST_LEFT_OUT_SINGLY else _FOLDS
-    if not isinstance(cv, Integral):
-        protocol = "{} folds of " + (type(cv).__name__ if hasattr(cv, "split") else "your own")
-    elif groups is None:
-        cv, protocol = (StratifiedKFold if stratify else KFold)(cv, shuffle=True, random_state=0), "{} shuffled folds"
-    else:
-        protocol = "leave one speaker out" if cv == n_speakers else "{} folds of whole speakers"
-    rows = np.arange(len(y))
-    folds = [
-        (rows[train], rows[test]) for train, test in make_folds(cv, rows, y, groups, stratify=stratify) if len(test)
-    ]
-    if not folds:
-        raise ValueError("cv gives no folds. If it is a generator that has been used, pass the splitter itself.")
-    return folds, protocol.format(len(folds))
+def _run_folds(
+    run: Callable[..., Any],
+    model: Any,
+    X: Any,
+    y: np.ndarray,
+    groups: Any,
+    folds: Folds,
+    scorers: Any,
+    n_jobs: int | None,
+    verbose: bool,
+) -> list[Any]:
+    """What `run` gives for each fold's fitted model and test rows."""
+    with extracted_once(model, X) as (rest, inputs):
+        if predicts_traces(model) and isinstance(rest[0] if isinstance(rest, Pipeline) else rest, SequenceInput):
+            # Here a mismatch is named by its place in all of y, and not in a fold.
+            as_traces(y, [len(sequence) for sequence in as_sequences(inputs)])
+        running = Parallel(n_jobs, return_as="generator")(
+            delayed(_fit_and_run)(run, clone(rest), inputs, y, groups, fold, scorers) for fold in folds
+        )
+        return list(progress(running, total=len(folds), label="Folds", unit="fold", show=verbose))
 
 
-def _find_leak(folds: Folds, groups: np.ndarray | None) -> str | None:
-    """Why the score isn't speaker-independent, if it isn't."""
-    if groups is None:
-        cause, remedy = "no speakers were given", "Give each recording's speaker as groups."
-    elif shared := sorted({speaker for train, test in folds for speaker in set(groups[train]) & set(groups[test])}):
-        cause = f"{len(shared)} speaker(s) are in both the training and the test part of a fold ({listing(shared, 5)})"
-        remedy = "Leave cv out, or use a splitter that respects groups."
-    else:
-        return None
-    return f"The score is not speaker-independent, and is likely too high for new speakers: {cause}. {remedy}"
+def _fit_and_run(
+    run: Callable[..., Any],
+    model: Any,
+    X: Any,
+    y: np.ndarray,
+    groups: Any,
+    fold: tuple[np.ndarray, np.ndarray],
+    scorers: Any,
+) -> Any:
+    train, test = fold
+    fit_with_groups(model, _take(X, train), y[train], None if groups is None else groups[train])
+    return run(model, _take(X, test), y, groups, test, scorers)
+
+
+def _run_episodes(model: Any, X: Any, y: np.ndarray, groups: Any, test: np.ndarray, tests: Tests) -> dict[str, Any]:
+    speakers = None if groups is None else groups[test]
+    return {name: episodic_accuracy(model, X, y[test], **scorer.arguments(speakers)) for name, scorer in tests.items()}
 
 
 def _make_scorers(scoring: Any) -> dict[str, Callable[..., float]]:
@@ -168,23 +174,14 @@ def _take(X: Any, rows: np.ndarray) -> Any:
     return X[rows] if hasattr(X, "shape") else [X[row] for row in rows]
 
 
-def _run_fold(
-    model: Any,
-    X: Any,
-    y: np.ndarray,
-    groups: np.ndarray | None,
-    train: np.ndarray,
-    test: np.ndarray,
-    scorers: dict[str, Callable[..., float]],
-) -> _Outcome:
-    fit_with_groups(model, _take(X, train), y[train], None if groups is None else groups[train])
-    last, inputs = split_last(model, _take(X, test))
+def _predict(model: Any, X: Any, y: np.ndarray, groups: Any, test: np.ndarray, scorers: dict[str, Any]) -> _Outcome:
+    last, inputs = split_last(model, X)
     probabilities = None
     if hasattr(last, "predict_proba"):
         probabilities = pd.DataFrame(last.predict_proba(inputs), test, last.classes_).reindex(
             columns=np.unique(y), fill_value=0.0
         )
-    scores = {name: scorer(model, _take(X, test), y[test]) for name, scorer in scorers.items()}
+    scores = {name: scorer(model, X, y[test]) for name, scorer in scorers.items()}
     return _Outcome(np.reshape(last.predict(inputs), y[test].shape), probabilities, scores)
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sklaffect.models._cnnrnn import CNNRNNClassifier as CNNRNNClassifier
     from sklaffect.models._context import HierarchicalContextRegressor as HierarchicalContextRegressor
+    from sklaffect.models._fewshot import FewShotClassifier as FewShotClassifier
     from sklaffect.models._mlp import MLPClassifier as MLPClassifier
     from sklaffect.models._neural.classifier import BaseNeuralClassifier as BaseNeuralClassifier
     from sklaffect.models._neural.estimator import NeuralEstimator as NeuralEstimator
@@ -23,6 +24,7 @@ _HOMES = {
     "BaseSequenceClassifier": "_neural.sequences",
     "BaseSequenceRegressor": "_neural.traces",
     "CNNRNNClassifier": "_cnnrnn",
+    "FewShotClassifier": "_fewshot",
     "HierarchicalContextRegressor": "_context",
     "MLPClassifier": "_mlp",
     "NeuralClassifier": "_own_module",

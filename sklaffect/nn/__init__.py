@@ -3,6 +3,7 @@
 from sklaffect.nn._cnnrnn import CNNRNN
 from sklaffect.nn._context import FeatureContext, LabelContext
 from sklaffect.nn._dropout import Dropout
+from sklaffect.nn._fewshot import ConvolutionalEmbedding, DenseEmbedding, FewShotNetwork
 from sklaffect.nn._losses import CCCLoss, RMSELoss
 from sklaffect.nn._mlp import MLP
 from sklaffect.nn._sequences import Attention, ConvolutionBlock, Recurrent, frame_mask
@@ -13,8 +14,11 @@ __all__ = [
     "Attention",
     "CCCLoss",
     "ConvolutionBlock",
+    "ConvolutionalEmbedding",
+    "DenseEmbedding",
     "Dropout",
     "FeatureContext",
+    "FewShotNetwork",
     "LabelContext",
     "RMSELoss",
     "Recurrent",

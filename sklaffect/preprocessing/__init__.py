@@ -7,12 +7,14 @@ from sklaffect.preprocessing._masks import FeatureMasker
 from sklaffect.preprocessing._ratings import fuse_ratings
 from sklaffect.preprocessing._silence import SilenceTrimmer
 from sklaffect.preprocessing._speaker import SpeakerScaler
+from sklaffect.preprocessing._warp import RandomWarp
 
 __all__ = [
     "Augmenter",
     "FeatureMasker",
     "FrameWise",
     "LevelNormalizer",
+    "RandomWarp",
     "SilenceTrimmer",
     "SpeakerScaler",
     "fuse_ratings",

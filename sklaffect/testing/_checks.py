@@ -67,6 +67,8 @@ def check_component(component: Any, *arguments: Any) -> None:
                 with _check("scikit-learn's check_estimator"), warnings.catch_warnings():
                     warnings.simplefilter("ignore", SkipTestWarning)
                     check_estimator(estimator)
+            if tags.three_d_array:
+                _run_checks(estimator, sequence_case(), Path(scratch))
         if predicts_traces(estimator):
             step = last_step(estimator).step
             case = with_traces(

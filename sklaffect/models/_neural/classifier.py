@@ -36,7 +36,7 @@ class BaseNeuralClassifier(ClassifierMixin, NeuralEstimator):
         self.criterion = criterion
 
     def _learn_targets(self, X: np.ndarray, y: Any, classes: Any) -> None:
-        labels = _check_labels(y, warn=True)
+        labels = check_labels(y, warn=True)
         self.classes_ = np.unique(labels if classes is None else classes)
         if len(self.classes_) < 2:
             raise ValueError(
@@ -52,7 +52,7 @@ class BaseNeuralClassifier(ClassifierMixin, NeuralEstimator):
             self.class_weight_ = compute_class_weight(self.class_weight, classes=self.classes_, y=counted)
 
     def _encode(self, X: np.ndarray, y: Any) -> tuple[np.ndarray, np.ndarray]:
-        labels = _check_labels(y, warn=False)
+        labels = check_labels(y, warn=False)
         codes = pd.Index(self.classes_).get_indexer(labels).astype(np.int64)
         if (codes < 0).any():
             raise ValueError(
@@ -89,7 +89,8 @@ class BaseNeuralClassifier(ClassifierMixin, NeuralEstimator):
         return self.classes_[best]
 
 
-def _check_labels(y: Any, *, warn: bool) -> np.ndarray:
+def check_labels(y: Any, *, warn: bool) -> np.ndarray:
+    """`y` as one column of classes. `warn` is whether a column vector gets scikit-learn's warning."""
     labels = column_or_1d(y, warn=warn)
     assert_all_finite(labels, input_name="y")
     check_classification_targets(labels)

@@ -54,7 +54,8 @@ class NeuralEstimator(Components, ABC):
     device : str, default="auto"
         "auto" is CUDA where there is a card, and else the CPU. It is resolved at each use.
     mixed_precision : bool or "auto", default="auto"
-        Train in bfloat16. "auto" does so on cards that have it. Prediction is always in float32.
+        Train in bfloat16. "auto" does so on cards that have it and, for networks of pictures, on such CPUs.
+        Prediction is always in float32.
     n_threads : int, default=1
         CPU threads for training. -1 uses torch's setting, and then the model depends on the machine and on `n_jobs`.
     random_state : int or RandomState, default=None
@@ -72,6 +73,8 @@ class NeuralEstimator(Components, ABC):
         Where `module_` is.
     n_features_in_, n_outputs_ : int
     """
+
+    gains_from_bfloat16 = False  # on a CPU, where only large convolutions repay the conversions
 
     def __init__(
         self,
@@ -169,7 +172,7 @@ class NeuralEstimator(Components, ABC):
             else:
                 self._resume_optimizer()
             self._move_to_device()
-            self._bfloat16 = runtime.uses_bfloat16(device, self.mixed_precision)
+            self._bfloat16 = runtime.uses_bfloat16(device, self.mixed_precision, on_cpu=self.gains_from_bfloat16)
             self.optimizer_.zero_grad()
             self.notify("on_train_begin", X=X, y=targets)
             try:

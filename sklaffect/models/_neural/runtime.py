@@ -37,9 +37,11 @@ def has_room(device: torch.device, n_bytes: int) -> bool:
     return device.type != "cuda" or n_bytes < torch.cuda.mem_get_info(device)[0] / 4
 
 
-def uses_bfloat16(device: torch.device, mixed_precision: bool | str) -> bool:
-    """Whether to train in bfloat16, which needs no loss scaling. "auto" means on cards that have it in hardware."""
+def uses_bfloat16(device: torch.device, mixed_precision: bool | str, *, on_cpu: bool) -> bool:
+    """Whether to train in bfloat16, which needs no loss scaling. "auto" means where the hardware has it."""
     if mixed_precision == "auto":
+        if device.type == "cpu":
+            return on_cpu and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
         return device.type == "cuda" and torch.cuda.get_device_capability(device)[0] >= 8
     return bool(mixed_precision)
 

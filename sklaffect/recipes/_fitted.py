@@ -1,0 +1,26 @@
+"""Changing a fitted Pipeline, which has no way to pass such a call to its last step."""
+
+from copy import deepcopy
+from typing import Any
+
+from sklaffect._utils.estimators import is_few_shot, split_last
+
+
+def enroll(model: Any, X: Any, y: Any, replace: bool = False) -> Any:
+    """A copy of a few-shot model that also knows the classes of `y`. Nothing is trained.
+
+    Parameters
+    ----------
+    model : fitted FewShotClassifier, or a Pipeline that ends in one
+        It is left as it is. From a search, the best estimator is copied.
+    X, y : recordings and their labels
+        One example of a class is enough. More examples of an enrolled class join its earlier ones.
+    replace : bool, default=False
+        Forget all the other classes.
+    """
+    if not is_few_shot(model):
+        raise ValueError("Only a few-shot model can enrol classes. Train one, such as the recipe 'few-shot'.")
+    model = deepcopy(getattr(model, "best_estimator_", model))
+    network, inputs = split_last(model, X)
+    network.enroll(inputs, y, replace=replace)
+    return model
