@@ -5,7 +5,7 @@ import pytest
 import soundfile
 from hypothesis import HealthCheck, settings
 
-from sklaffect.datasets import make_continuous_emotion, make_emotional_speech
+from sklaffect.datasets import make_continuous_emotion, make_emotional_speech, make_spoken_words
 
 matplotlib.use("agg")
 settings.register_profile(
@@ -58,4 +58,20 @@ def streams_folder(streams, tmp_path_factory):
         pd.DataFrame(trace, times, streams.target_names).to_csv(root / f"ratings/{speaker}.csv")
     rows = "".join(f"audio/{speaker}.wav,ratings/{speaker}.csv,{speaker}\n" for speaker in speakers)
     (root / "traces.csv").write_text(f"path,ratings,speaker\n{rows}")
+    return root
+
+
+@pytest.fixture(scope="session")
+def words():
+    """Synthetic words: 24, each said once by 4 speakers."""
+    return make_spoken_words(n_words=24, random_state=0)
+
+
+@pytest.fixture(scope="session")
+def words_folder(words, tmp_path_factory):
+    """`words` as Speech Commands has its own: `<word>/<speaker>_nohash_0.wav`."""
+    root = tmp_path_factory.mktemp("words")
+    for waveform, word, speaker in words.frame.itertuples(index=False):
+        (root / word).mkdir(exist_ok=True)
+        soundfile.write(root / word / f"{speaker}_nohash_0.wav", waveform, 16000)
     return root

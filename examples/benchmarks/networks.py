@@ -7,6 +7,7 @@ The inputs are synthetic. Sequences have 100 to 1,000 frames, and are not croppe
 import argparse
 from functools import partial
 
+import episodes
 from harness import compare
 
 _FIRST_STAGE = {
@@ -105,6 +106,9 @@ def run(names, device, params=()):
     from sklaffect import plugins
 
     for name in names:
+        if hasattr(plugins.get("models", name)(), "enroll"):  # plain skorch has no episodes
+            episodes.run(device)
+            continue
         is_sequential = takes_sequences(plugins.get("models", name)())
         for n_rows, epochs in [(200, 5), (3000, 1)] if is_sequential else [(500, 50), (100_000, 2)]:
             arguments = name, n_rows, epochs, device, params

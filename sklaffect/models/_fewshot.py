@@ -39,8 +39,8 @@ class FewShotClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Episo
         Give the prototypical head embeddings of length 1.
     augment : callable, default=None
         Changes each training episode, as `augment(x)`. See `sklaffect.preprocessing.RandomWarp`.
-    criterion : class or "auto", default="auto"
-        "auto" is cross-entropy, or for the relation head the squared error against 1 and 0.
+    criterion : class or "paper", default=torch.nn.CrossEntropyLoss
+        "paper" gives the relation head the squared error against 1 and 0, which suits only episodes of few ways.
     reject : float, default=None
         Answer `unknown_label` for a query that is far from every class. This is about the share of never-enrolled
         words to be rejected, such as 0.9, as judged by the training classes. It may be set after `fit`.
@@ -125,7 +125,7 @@ class FewShotClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Episo
     def predict_proba(self, X: Any) -> np.ndarray:
         """Probabilities `(n_samples, n_classes)`, in the order of `classes_`, given that it is one of them."""
         logits = self._logits(X)
-        return softmax(log_expit(logits) if self.blueprint_[1]["head"] == "relation" else logits, axis=1)
+        return softmax(log_expit(logits) if self._scores_pairs else logits, axis=1)
 
     def predict(self, X: Any) -> np.ndarray:
         """The nearest class of each row or, with `reject`, `unknown_label` where none is near."""

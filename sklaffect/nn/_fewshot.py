@@ -4,6 +4,7 @@ A head takes queries `(..., queries, *embedding)` and prototypes `(..., classes,
 `(..., queries, classes)`. An embedding has the shape `(channels, height, width)`.
 """
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -12,6 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from sklaffect.nn._dropout import Dropout
 from sklaffect.nn._mlp import MLP
 
 HEADS = ("prototypical", "relation")
@@ -19,16 +21,25 @@ _SHARPNESS = 5.0  # squared distances between unit vectors are at most 4, which 
 
 
 class ConvolutionalEmbedding(nn.Sequential):
-    """Blocks of a 3x3 convolution, 2x2 max pooling, batch norm and ReLU, on `(batch, channels, height, width)`.
+    """Stages of 3x3 convolutions with batch norm and ReLU, on `(batch, channels, height, width)`.
 
-    Pooling comes first, which leaves the others a quarter of the values.
+    Each stage halves the picture by max pooling, straight after its first convolution, which leaves the other layers
+    a quarter of the values. Stages after the first have `depth` convolutions. A dense layer then gives `size` values,
+    or None leaves the maps as they are.
     """
 
-    def __init__(self, input_shape: Sequence[int], channels: Sequence[int] = (32, 64, 64, 64)) -> None:
+    def __init__(
+        self, input_shape: Sequence[int], channels: Sequence[int] = (32, 64, 96), depth: int = 2, size: int | None = 128
+    ) -> None:
         super().__init__()
-        for n_in, n_out in pairwise([input_shape[0], *channels]):
-            convolution = nn.Conv2d(n_in, n_out, 3, padding=1, bias=False)
-            self.extend([convolution, nn.MaxPool2d(2, ceil_mode=True), nn.BatchNorm2d(n_out), nn.ReLU(inplace=True)])
+        for stage, (n_in, n_out) in enumerate(pairwise([input_shape[0], *channels])):
+            for place in range(depth if stage else 1):
+                self.append(nn.Conv2d(n_out if place else n_in, n_out, 3, padding=1, bias=False))
+                pooling = [] if place else [nn.MaxPool2d(2, ceil_mode=True)]
+                self.extend([*pooling, nn.BatchNorm2d(n_out), nn.ReLU(inplace=True)])
+        if size is not None:
+            n_values = channels[-1] * math.prod(-(-length // 2 ** len(channels)) for length in input_shape[1:])
+            self.extend([nn.Flatten(), Dropout(0.1), nn.Linear(n_values, size, bias=False), nn.BatchNorm1d(size)])
 
 
 class DenseEmbedding(MLP):

@@ -17,15 +17,15 @@ class RandomWarp(BaseEstimator):
 
     Parameters
     ----------
-    time : float, default=0.12
+    time : float, default=0.08
         How far the start, the middle and the end may each move, as a share of the length.
-    frequency : float, default=0.05
+    frequency : float, default=0.03
         The same for the bands, as a longer or shorter vocal tract would move them.
-    colour : float, default=0.3
+    colour : float, default=0.2
         The size of a smooth random gain over the bands, in standard deviations of the features.
     """
 
-    def __init__(self, *, time: float = 0.12, frequency: float = 0.05, colour: float = 0.3) -> None:
+    def __init__(self, *, time: float = 0.08, frequency: float = 0.03, colour: float = 0.2) -> None:
         self.time = time
         self.frequency = frequency
         self.colour = colour

@@ -45,7 +45,7 @@ class EpisodicNetwork(ClassifierMixin, NeuralEstimator):
         n_frames: int = 32,
         normalize: bool = True,
         augment: Any = None,
-        criterion: Any = "auto",
+        criterion: Any = nn.CrossEntropyLoss,
         lr: float = 3e-3,
         lr_schedule: str = "cosine",
         max_epochs: int = 40,
@@ -72,6 +72,8 @@ class EpisodicNetwork(ClassifierMixin, NeuralEstimator):
             check_positive(name, getattr(self, name), whole=True)
         if self.n_way < 2:
             raise ValueError("n_way must be at least 2, or an episode has nothing to tell apart.")
+        if isinstance(self.criterion, str):
+            check_choice("criterion, which is not a class:", self.criterion, ["paper"])
         if self.augment is not None and not callable(self.augment):
             raise ValueError(f"augment is {self.augment!r}. Give RandomWarp(), or a function of a batch.")
 
@@ -104,6 +106,7 @@ class EpisodicNetwork(ClassifierMixin, NeuralEstimator):
 
     def _learn_targets(self, X: np.ndarray, y: Any, classes: Any) -> None:
         self.n_outputs_ = len(np.unique(self._labels(y, warn=True)))
+        self._scores_pairs = self.criterion == "paper" and self.head == "relation"
 
     def _encode(self, X: np.ndarray, y: Any) -> tuple[np.ndarray, np.ndarray]:
         """Classes are numbered afresh, since episodes don't care which they are."""
@@ -127,7 +130,7 @@ class EpisodicNetwork(ClassifierMixin, NeuralEstimator):
         maker = super()._maker(what)
         if what == "module" and maker is None:
             return ConvolutionalEmbedding if len(self.input_shape_) == 3 else DenseEmbedding
-        if what == "criterion" and maker == "auto":
+        if what == "criterion" and maker == "paper":
             return nn.MSELoss if self.head == "relation" else nn.CrossEntropyLoss
         return maker
 
@@ -143,7 +146,7 @@ class EpisodicNetwork(ClassifierMixin, NeuralEstimator):
         """An embedding may have any shape."""
 
     def get_loss(self, y_pred: Tensor, y_true: Tensor, X: Any = None, training: bool = False) -> Tensor:
-        if not isinstance(self.criterion_, nn.CrossEntropyLoss):  # a score of 1 or 0 for each pair
+        if self._scores_pairs:
             y_pred, y_true = y_pred.sigmoid(), functional.one_hot(y_true, y_pred.shape[1]).float()
         return super().get_loss(y_pred, y_true, X, training)
 
