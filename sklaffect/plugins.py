@@ -16,22 +16,27 @@ __all__ = ["KINDS", "Provider", "available", "get", "installed_entry_points", "p
 _BUILT_IN = {
     "features": {
         "is09": "sklaffect.features:IS09Features",
+        "median-pitch": "sklaffect.features:MedianPitch",
         "mfcc": "sklaffect.features:MFCC",
         "sliding-is09": "sklaffect.features:SlidingIS09Features",
         "spectrogram": "sklaffect.features:Spectrogram",
     },
     "models": {
         "cnn-rnn": "sklaffect.models:CNNRNNClassifier",
+        "crnn": "sklaffect.models:CRNNClassifier",
         "few-shot": "sklaffect.models:FewShotClassifier",
         "hierarchical-context": "sklaffect.models:HierarchicalContextRegressor",
         "mlp": "sklaffect.models:MLPClassifier",
         "neural-classifier": "sklaffect.models:NeuralClassifier",
         "neural-regressor": "sklaffect.models:NeuralRegressor",
+        "personalized": "sklaffect.models:PersonalizedClassifier",
+        "speaker-cnn": "sklaffect.models:SpeakerCNNClassifier",
         "svm": "sklaffect.models:SVMClassifier",
     },
     "datasets": {
         "emodb": "sklaffect.datasets:load_emodb",
         "folder": "sklaffect.datasets:load_folder",
+        "iemocap": "sklaffect.datasets:load_iemocap",
         "ravdess": "sklaffect.datasets:load_ravdess",
         "recola": "sklaffect.datasets:load_recola",
         "semaine": "sklaffect.datasets:load_semaine",
@@ -43,6 +48,7 @@ _BUILT_IN = {
     "recipes": {
         "accent": "sklaffect.recipes._accent:accent",
         "emotion-continuous": "sklaffect.recipes._emotion_continuous:emotion_continuous",
+        "emotion-personalized": "sklaffect.recipes._emotion_personalized:emotion_personalized",
         "emotion-svm": "sklaffect.recipes._emotion_svm:emotion_svm",
         "few-shot": "sklaffect.recipes._few_shot:few_shot",
     },

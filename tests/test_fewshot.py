@@ -29,7 +29,7 @@ EPOCHS = "fewshotclassifier__max_epochs"
 
 
 def classes(n_classes, n_each=6, seed=0):
-    """Vectors whose first 6 features tell the class. The other 10 are louder noise, which training must learn to drop."""
+    """Vectors whose first 6 features tell the class. The other 10 are louder noise, to be ignored."""
     random, y = np.random.default_rng(seed), np.repeat(np.arange(n_classes) + 1000 * seed, n_each)
     signal = random.normal(size=(n_classes, 6)).repeat(n_each, axis=0) + random.normal(0, 0.1, (len(y), 6))
     return np.column_stack([signal, random.normal(0, 3, (len(y), 10))]).astype(np.float32), y

@@ -37,3 +37,11 @@ def check_share(name: str, value: object, *, or_zero: bool = False) -> None:
     check_positive(name, value, or_zero=or_zero)
     if value >= 1:  # type: ignore[operator]
         raise ValueError(f"{name} is a share, which must be below 1, but it is {value!r}.")
+
+
+def check_sizes(name: str, value: object, *, fewest: int = 0) -> None:
+    """Raise unless `value` lists at least `fewest` whole numbers above zero."""
+    if not isinstance(value, Collection) or len(value) < fewest:
+        raise ValueError(f"{name} must list a size for each layer, such as (64, 64), but it is {value!r}.")
+    for size in value:
+        check_positive(f"Each of {name}", size, whole=True)

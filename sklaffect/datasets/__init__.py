@@ -8,6 +8,7 @@ Where `target` holds traces, there are `target_names` and `step` too.
 from sklaffect.datasets._corpus import make_corpus
 from sklaffect.datasets._emodb import fetch_emodb, load_emodb
 from sklaffect.datasets._folder import load_folder
+from sklaffect.datasets._iemocap import load_iemocap
 from sklaffect.datasets._ravdess import fetch_ravdess, load_ravdess
 from sklaffect.datasets._recola import load_recola
 from sklaffect.datasets._semaine import load_semaine
@@ -22,6 +23,7 @@ __all__ = [
     "fetch_ravdess",
     "load_emodb",
     "load_folder",
+    "load_iemocap",
     "load_ravdess",
     "load_recola",
     "load_semaine",

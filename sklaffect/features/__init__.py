@@ -3,6 +3,7 @@
 from sklaffect.features._functionals import Functionals
 from sklaffect.features._is09 import IS09Features, SlidingIS09Features
 from sklaffect.features._mfcc import MFCC
+from sklaffect.features._pitch import MedianPitch
 from sklaffect.features._spectral import SpectralExtractor
 from sklaffect.features._spectrogram import Spectrogram
 from sklaffect.features._union import AudioUnion
@@ -12,6 +13,7 @@ __all__ = [
     "AudioUnion",
     "Functionals",
     "IS09Features",
+    "MedianPitch",
     "SlidingIS09Features",
     "SpectralExtractor",
     "Spectrogram",

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sklaffect.models._cnnrnn import CNNRNNClassifier as CNNRNNClassifier
     from sklaffect.models._context import HierarchicalContextRegressor as HierarchicalContextRegressor
+    from sklaffect.models._crnn import CRNNClassifier as CRNNClassifier
     from sklaffect.models._fewshot import FewShotClassifier as FewShotClassifier
     from sklaffect.models._mlp import MLPClassifier as MLPClassifier
     from sklaffect.models._neural.classifier import BaseNeuralClassifier as BaseNeuralClassifier
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from sklaffect.models._neural.traces import BaseSequenceRegressor as BaseSequenceRegressor
     from sklaffect.models._own_module import NeuralClassifier as NeuralClassifier
     from sklaffect.models._own_module import NeuralRegressor as NeuralRegressor
+    from sklaffect.models._personalized import PersonalizedClassifier as PersonalizedClassifier
+    from sklaffect.models._speaker_classes import SpeakerClasses as SpeakerClasses
+    from sklaffect.models._speaker_cnn import SpeakerCNNClassifier as SpeakerCNNClassifier
     from sklaffect.models._svm import SVMClassifier as SVMClassifier
 
 _HOMES = {
@@ -24,14 +28,18 @@ _HOMES = {
     "BaseSequenceClassifier": "_neural.sequences",
     "BaseSequenceRegressor": "_neural.traces",
     "CNNRNNClassifier": "_cnnrnn",
+    "CRNNClassifier": "_crnn",
     "FewShotClassifier": "_fewshot",
     "HierarchicalContextRegressor": "_context",
     "MLPClassifier": "_mlp",
     "NeuralClassifier": "_own_module",
     "NeuralEstimator": "_neural.estimator",
     "NeuralRegressor": "_own_module",
+    "PersonalizedClassifier": "_personalized",
     "SVMClassifier": "_svm",
     "SequenceNetwork": "_neural.sequences",
+    "SpeakerCNNClassifier": "_speaker_cnn",
+    "SpeakerClasses": "_speaker_classes",
 }
 __all__ = list(_HOMES)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.nn import functional
 
 from sklaffect._utils.messages import check_choice, check_positive, check_share
 from sklaffect.io import object_array
@@ -100,13 +101,10 @@ class CNNRNNClassifier(BaseSequenceClassifier):
         self.check_is_fitted()
         if self.module_.attention is None:
             raise ValueError("This network has no attention. Fit it with rnn='bilstm-attention'.")
-        self._move_to_device()
-        dataset, module, found = self._make_dataset(self._check_inputs(X, reset=False), None), self.module_.eval(), []
-        span = int(np.prod([block.pool_size for block in module.blocks]))
-        with torch.no_grad():
-            for batch, _ in self.get_iterator(dataset):
-                pooled = module.attention(*module.encode(**batch)).numpy(force=True)
-                for row, length in zip(pooled, batch["lengths"].tolist(), strict=True):
-                    weights = np.pad(row.repeat(span), (0, span))[:length]
-                    found.append(weights / weights.sum())
-        return object_array(found)[np.argsort(dataset.order())]
+        span = int(np.prod([block.pool_size for block in self.module_.blocks]))
+
+        def spread(batch: Any) -> torch.Tensor:
+            pooled = self.module_.attention(*self.module_.encode(**batch[0]))
+            return functional.pad(pooled.repeat_interleave(span, dim=1), (0, span))
+
+        return object_array(weights / weights.sum() for weights in self._each_sequence(X, spread, by_frame=True))

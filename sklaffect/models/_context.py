@@ -198,4 +198,4 @@ class HierarchicalContextRegressor(BaseSequenceRegressor):
         self.check_is_fitted()
         if self.module_.attention is None:
             raise ValueError("This network has no attention. Fit it with attention=True.")
-        return self._each_sequence(X, lambda batch: self.module_.attend(**batch[0])[1].flatten(1))
+        return self._each_sequence(X, lambda batch: self.module_.attend(**batch[0])[1].flatten(1), by_frame=True)

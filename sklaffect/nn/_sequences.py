@@ -13,6 +13,11 @@ def frame_mask(lengths: Tensor, n_frames: int) -> Tensor:
     return (torch.arange(n_frames, device=lengths.device) < lengths[:, None])[..., None]
 
 
+def frame_mean(x: Tensor, lengths: Tensor) -> Tensor:
+    """`(batch, channels)`, the mean over each sequence's own frames."""
+    return (x * frame_mask(lengths, x.shape[1])).sum(dim=1) / lengths[:, None]
+
+
 def reverse(x: Tensor, lengths: Tensor) -> Tensor:
     """Each sequence backwards within its own length, with the padding still after it."""
     n_sequences, n_frames = x.shape[:2]

@@ -8,6 +8,7 @@ from sklaffect.preprocessing._ratings import fuse_ratings
 from sklaffect.preprocessing._silence import SilenceTrimmer
 from sklaffect.preprocessing._speaker import SpeakerScaler
 from sklaffect.preprocessing._warp import RandomWarp
+from sklaffect.preprocessing._wavelets import WaveletDenoiser
 
 __all__ = [
     "Augmenter",
@@ -17,5 +18,6 @@ __all__ = [
     "RandomWarp",
     "SilenceTrimmer",
     "SpeakerScaler",
+    "WaveletDenoiser",
     "fuse_ratings",
 ]

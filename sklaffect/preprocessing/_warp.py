@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 class RandomWarp(BaseEstimator):
-    """Random changes of timing, voice and channel for spectrograms of one size, for `FewShotClassifier`'s `augment`.
+    """Random changes of timing, voice and channel in spectrograms, for a network's `augment`.
 
     They are drawn afresh for each item of each training batch. A search reaches them as `augment__time` and so on.
 
@@ -30,16 +30,19 @@ class RandomWarp(BaseEstimator):
         self.frequency = frequency
         self.colour = colour
 
-    def __call__(self, x: "Tensor") -> "Tensor":
-        """Warp `x`, `(batch, channels, frames, bands)`."""
+    def __call__(self, x: "Tensor", lengths: "Tensor | None" = None) -> "Tensor":
+        """Warp `x`: `(batch, channels, frames, bands)`, or padded `(batch, frames, bands)` with these `lengths`."""
         import torch
+
+        if lengths is not None:
+            return self(x[:, None])[:, 0] * (torch.arange(x.shape[1], device=x.device) < lengths[:, None])[..., None]
 
         check_share("time", self.time, or_zero=True)
         check_share("frequency", self.frequency, or_zero=True)
         check_positive("colour", self.colour, or_zero=True)
         if x.ndim != 4:
             raise ValueError("RandomWarp changes spectrograms or pictures, and these are vectors. Leave augment out.")
-        x = _resampler(x, x.shape[2], self.time) @ x @ _resampler(x, x.shape[3], self.frequency).mT
+        x = _resample(_resample(x, self.time).mT, self.frequency).mT
         return x + _smooth(torch.randn(len(x), 1, 5, device=x.device) * self.colour, x.shape[3])[:, None]
 
 
@@ -49,10 +52,12 @@ def _smooth(knots: "Tensor", size: int) -> "Tensor":
     return functional.interpolate(knots, size, mode="linear", align_corners=True)
 
 
-def _resampler(x: "Tensor", size: int, share: float) -> "Tensor":
-    """`(batch, 1, size, size)`: for each item, a matrix that interpolates an axis at randomly moved places."""
+def _resample(x: "Tensor", share: float) -> "Tensor":
+    """Each item with its next-to-last axis interpolated at randomly moved places."""
     import torch
 
-    places = torch.arange(size, device=x.device)
-    moves = _smooth((2 * torch.rand(len(x), 1, 3, device=x.device) - 1) * share * size, size)
-    return (1 - ((places + moves).clamp(0, size - 1)[..., None] - places).abs()).clamp_min(0)
+    n, _, size, _ = x.shape
+    moves = _smooth((2 * torch.rand(n, 1, 3, device=x.device) - 1) * share * size, size)
+    places = (torch.arange(size, device=x.device) + moves).clamp(0, size - 1)[..., None]
+    below, above = (x.gather(2, side.long().expand(x.shape)) for side in (places.floor(), places.ceil()))
+    return below.lerp(above, places.frac())

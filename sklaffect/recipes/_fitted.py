@@ -3,7 +3,7 @@
 from copy import deepcopy
 from typing import Any
 
-from sklaffect._utils.estimators import is_few_shot, split_last
+from sklaffect._utils.estimators import is_few_shot, last_step, split_last
 
 
 def enroll(model: Any, X: Any, y: Any, replace: bool = False) -> Any:
@@ -23,4 +23,24 @@ def enroll(model: Any, X: Any, y: Any, replace: bool = False) -> Any:
     model = deepcopy(getattr(model, "best_estimator_", model))
     network, inputs = split_last(model, X)
     network.enroll(inputs, y, replace=replace)
+    return model
+
+
+def adapt(model: Any, X: Any, y: Any, **options: Any) -> Any:
+    """A copy of an emotion model that is tuned to one person, from a few of their labelled clips.
+
+    Parameters
+    ----------
+    model : fitted PersonalizedClassifier or CRNNClassifier, or a Pipeline that ends in one
+        It is left as it is. From a search, the best estimator is copied.
+    X, y : recordings and their labels
+        The labels must be among the model's. Two clips of each are a start.
+    **options
+        The `epochs` and `lr` of `CRNNClassifier.adapt`.
+    """
+    if not callable(getattr(last_step(model), "adapt", None)):
+        raise ValueError("This model can't adapt. Train one that can, such as the recipe 'emotion-personalized'.")
+    model = deepcopy(getattr(model, "best_estimator_", model))
+    network, inputs = split_last(model, X)
+    network.adapt(inputs, y, **options)
     return model

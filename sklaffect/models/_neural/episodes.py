@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from sklaffect.models._neural.data import Batch, Rows
+from sklaffect.nn._layout import channels_last
 
 _VALUES_AT_ONCE = 1 << 18  # of input, outside training
 
@@ -35,7 +36,7 @@ class Episodes(Rows):
     def batches(self, batch_size: int, *, training: bool) -> Iterator[Batch]:
         if self.targets is None:
             for rows in self.inputs.split(max(_VALUES_AT_ONCE // self.inputs[0].numel(), 1)):
-                yield _channels_last(rows.to(self.device)), None
+                yield channels_last(rows.to(self.device)), None
             return
         # Held-out episodes are the same in every epoch, so that their losses can be compared.
         generator = None if training else torch.Generator().manual_seed(self.seed)
@@ -44,7 +45,7 @@ class Episodes(Rows):
             x = self.inputs.index_select(0, self._draw(generator).to(self.home)).to(self.device)
             if training and self.augment is not None:
                 x = self.augment(x)
-            yield {"x": _channels_last(x), "n_way": self.n_way, "k_shot": self.k_shot}, targets
+            yield {"x": channels_last(x), "n_way": self.n_way, "k_shot": self.k_shot}, targets
 
     def _draw(self, generator: torch.Generator | None) -> Tensor:
         """One episode's rows. A small class repeats rows within its support or its queries, and never across them."""
@@ -58,8 +59,3 @@ class Episodes(Rows):
             [torch.arange(self.k_shot) % shots, shots + torch.arange(self.n_query) % (counts - shots)], 1
         )
         return self.members[self.starts[classes, None] + shuffled.gather(1, places)].flatten()
-
-
-def _channels_last(x: Tensor) -> Tensor:
-    """Pictures in the layout that oneDNN and cuDNN do fastest. `contiguous` would leave one channel as it is."""
-    return torch.empty_like(x, memory_format=torch.channels_last).copy_(x) if x.ndim == 4 else x

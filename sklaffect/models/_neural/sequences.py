@@ -1,6 +1,6 @@
 """Networks whose inputs are sequences of any length."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,8 @@ from torch import Tensor
 
 from sklaffect._utils.messages import check_positive
 from sklaffect.base import SequenceInput
+from sklaffect.io import object_array
+from sklaffect.models._neural import runtime
 from sklaffect.models._neural.classifier import BaseNeuralClassifier
 from sklaffect.models._neural.data import Batch, Rows, count_batches
 from sklaffect.models._neural.estimator import NeuralEstimator
@@ -17,11 +19,15 @@ _FRAMES_AT_ONCE = 1 << 15  # outside training
 _JITTER = 0.1  # lengths are blurred by this share before sorting, so that batches differ between epochs
 
 
+def _as_list(augment: Any) -> list[Any]:
+    return list(augment) if isinstance(augment, list | tuple) else [] if augment is None else [augment]
+
+
 class Sequences(Rows):
     """Standardised sequences, end to end in one tensor. A batch holds sequences of like length, padded with zeros."""
 
     def __init__(self, X: np.ndarray, y: np.ndarray | None, network: "SequenceNetwork") -> None:
-        self.mean, self.scale, self.augment = network.feature_mean_, network.feature_scale_, network.augment
+        self.mean, self.scale, self.augment = network.feature_mean_, network.feature_scale_, _as_list(network.augment)
         self.lengths = torch.tensor([len(sequence) for sequence in X])
         self.starts = self.lengths.cumsum(0) - self.lengths
         self.crop = None if network.crop is None else max(round(network.crop / network.step), 1)
@@ -41,9 +47,13 @@ class Sequences(Rows):
             time = torch.arange(int(lengths.max()))
             x, targets = self._read(rows, starts[:, None] + time, time < lengths[:, None])
             lengths = lengths.to(self.device)
-            if training and self.augment is not None:
-                x = self.augment(x, lengths)
-            yield {"x": x, "lengths": lengths}, targets
+            for change in self.augment if training else ():
+                x = change(x, lengths)
+            yield {"x": x, "lengths": lengths, **self._arguments(rows)}, targets
+
+    def _arguments(self, rows: Tensor) -> dict[str, Tensor]:
+        """What else the module gets for these rows."""
+        return {}
 
     def _read(self, rows: Tensor, index: Tensor, is_inside: Tensor) -> tuple[Tensor, Tensor | None]:
         """The inputs and targets of a batch, whose frames are at `index`, `(batch, frames)`."""
@@ -90,8 +100,8 @@ class SequenceNetwork(SequenceInput, NeuralEstimator):
         Prediction always reads whole sequences.
     step : float, default=0.01
         The seconds between frames: the extractor's `step`.
-    augment : callable, default=None
-        Changes each training batch, as `augment(x, lengths)`. See `sklaffect.preprocessing.FeatureMasker`.
+    augment : callable or list of them, default=None
+        Changes each training batch, as `augment(x, lengths)`. See `FeatureMasker` and `RandomWarp`.
     **kwargs
         The parameters of `NeuralEstimator`.
 
@@ -111,7 +121,7 @@ class SequenceNetwork(SequenceInput, NeuralEstimator):
         check_positive("step", self.step)
         if self.crop is not None:
             check_positive("crop", self.crop)
-        if self.augment is not None and not callable(self.augment):
+        if not all(map(callable, _as_list(self.augment))):
             raise ValueError(
                 f"augment is {self.augment!r}. Give FeatureMasker(), or a function of a batch and its lengths. An "
                 "Augmenter changes waveforms, and goes before the extractor in the Pipeline."
@@ -129,6 +139,20 @@ class SequenceNetwork(SequenceInput, NeuralEstimator):
 
     def _make_dataset(self, X: np.ndarray, targets: np.ndarray | None) -> Sequences:
         return Sequences(X, targets, self)
+
+    def _each_sequence(self, X: Any, compute: Callable[[Batch], Tensor], *, by_frame: bool = False) -> np.ndarray:
+        """What `compute` gives for each sequence, without gradients. `by_frame` cuts off its padding."""
+        self.check_is_fitted()
+        self._move_to_device()
+        self.module_.eval()
+        dataset, found = self._make_dataset(self._check_inputs(X, reset=False), None), []
+        with torch.no_grad(), runtime.exact_kernels(self.device_):
+            for batch in self.get_iterator(dataset):
+                rows = zip(compute(batch).numpy(force=True), batch[0]["lengths"].tolist(), strict=True)
+                found += [row[:length] if by_frame else row for row, length in rows]
+        if not all(np.isfinite(one).all() for one in found):
+            raise ValueError("The network gives NaN or infinite outputs. Scale the features as in training, or refit.")
+        return object_array(found)[np.argsort(dataset.order())]
 
 
 class BaseSequenceClassifier(SequenceNetwork, BaseNeuralClassifier):

@@ -16,7 +16,6 @@ from sklaffect._utils.delay import delay_in_rows
 from sklaffect._utils.messages import check_choice, check_positive
 from sklaffect.io import as_traces, object_array
 from sklaffect.metrics import concordance_correlation
-from sklaffect.models._neural import runtime
 from sklaffect.models._neural.data import Batch, Epochs
 from sklaffect.models._neural.estimator import NeuralEstimator
 from sklaffect.models._neural.holdout import hold_out
@@ -185,28 +184,14 @@ class BaseSequenceRegressor(RegressorMixin, SequenceNetwork):
         super().run_single_epoch(iterator, training, prefix, step_and_keep)
         self.history.record(f"{prefix}_ccc", 1 - CCCLoss()(*torch.cat(pairs, dim=1)).item())
 
-    def _each_sequence(self, X: Any, compute: Callable[[Batch], Tensor]) -> np.ndarray:
-        """What `compute` gives for each frame of each sequence, without gradients."""
-        self.check_is_fitted()
-        self._move_to_device()
-        self.module_.eval()
-        dataset, found = self._make_dataset(self._check_inputs(X, reset=False), None), []
-        with torch.no_grad(), runtime.exact_kernels(self.device_):
-            for batch in self.get_iterator(dataset):
-                rows = zip(compute(batch).numpy(force=True), batch[0]["lengths"].tolist(), strict=True)
-                found += [row[:length] for row, length in rows]
-        if not all(np.isfinite(one).all() for one in found):
-            raise ValueError("The network gives NaN or infinite outputs. Scale the features as in training, or refit.")
-        return object_array(found)[np.argsort(dataset.order())]
-
     def forward_iter(self, X: Any, training: bool = False, device: Any = "cpu") -> Iterator[Tensor]:
         """Yield the module's outputs for each sequence, `(frames, n_outputs)`."""
-        for outputs in self._each_sequence(X, lambda batch: self.evaluation_step(batch, training)):
+        for outputs in self._each_sequence(X, lambda batch: self.evaluation_step(batch, training), by_frame=True):
             yield torch.from_numpy(outputs).to(device)
 
     def predict(self, X: Any) -> np.ndarray:
         """A 1-D object array of traces, shaped as those of `y` were, with a row for each frame."""
-        return self._decode(self._each_sequence(X, self.evaluation_step))
+        return self._decode(self._each_sequence(X, self.evaluation_step, by_frame=True))
 
     def score(self, X: Any, y: Any) -> float:
         """The concordance correlation of all the recordings joined, averaged over the dimensions."""
