@@ -24,10 +24,11 @@ class CRNNClassifier(SideInput, Multilabel, BaseSequenceClassifier):
 
     Parameters
     ----------
-    channels : sequence of int, default=(16, 32, 64, 64)
+    channels : sequence of int, default=(32, 64, 128, 128)
         The maps of each 3x3 convolution. Each halves the bands, and the first three halve the frames. `()` leaves the
         convolutions out.
-    dense_sizes : sequence of int, default=(128,)
+    dense_sizes : sequence of int, default=()
+        The widths of dense layers on each time column, with ReLU and dropout.
     rnn : {"bilstm", "lstm"}, default="bilstm"
     hidden_size, n_layers : int, default=64 and 1
         The recurrent units in each direction, and the depth. The last layer reads their mean over time.
@@ -53,18 +54,18 @@ class CRNNClassifier(SideInput, Multilabel, BaseSequenceClassifier):
     def __init__(
         self,
         *,
-        channels: Sequence[int] = (16, 32, 64, 64),
-        dense_sizes: Sequence[int] = (128,),
+        channels: Sequence[int] = (32, 64, 128, 128),
+        dense_sizes: Sequence[int] = (),
         rnn: str = "bilstm",
         hidden_size: int = 64,
         n_layers: int = 1,
         batch_norm: bool = True,
         dropout: float = 0.3,
         colour: bool = False,
-        lr: float = 3e-3,
+        lr: float = 1e-3,
         lr_schedule: str = "cosine",
-        max_epochs: int = 40,
-        batch_size: int = 32,
+        max_epochs: int = 50,
+        batch_size: int = 16,
         early_stopping: bool = False,
         **kwargs: Any,
     ) -> None:
@@ -88,7 +89,7 @@ class CRNNClassifier(SideInput, Multilabel, BaseSequenceClassifier):
         for name in ("hidden_size", "n_layers"):
             check_positive(name, getattr(self, name), whole=True)
 
-    def adapt(self, X: Any, y: Any, *, epochs: int = 15, lr: float = 5e-4) -> Self:
+    def adapt(self, X: Any, y: Any, *, epochs: int = 40, lr: float = 3e-4) -> Self:
         """Tune the fitted network in place on a few clips, such as one person's.
 
         Batch norm keeps its statistics. Classes that `y` lacks are left out of the loss, so that they aren't unlearnt.
