@@ -122,7 +122,7 @@ def test_the_cosine_schedule_falls_and_starts_again():
 
 
 def test_a_search_reaches_the_variants_and_both_augmentations(corpus):
-    model = make_pipeline(Augmenter(random_state=0), MFCC(), network(augment=FeatureMasker(), max_epochs=10))
+    model = make_pipeline(Augmenter(random_state=0), MFCC(), network(augment=FeatureMasker(), max_epochs=25))
     grid = {
         "cnnrnnclassifier__rnn": ["lstm", "gru"],
         "cnnrnnclassifier__augment__time_masks": [1],

@@ -16,8 +16,8 @@ from sklaffect.base import AudioExtractor
 from sklaffect.datasets import make_corpus
 from sklaffect.feature_selection import SVMRFE
 from sklaffect.features import MFCC, Functionals, IS09Features
-from sklaffect.models import NeuralClassifier
-from sklaffect.preprocessing import FeatureMasker
+from sklaffect.models import CRNNClassifier, NeuralClassifier, SpeakerCNNClassifier
+from sklaffect.preprocessing import FeatureMasker, RandomWarp
 from sklaffect.recipes import make_recipe
 from sklaffect.testing import check_component
 from sklaffect.testing._networks import check_no_stray_tensors
@@ -42,6 +42,19 @@ CASES = {
         {"max_epochs": 2, "episodes_per_epoch": 3},
         {"head": "relation", "max_epochs": 2, "lr": 0.02, "episodes_per_epoch": 10},
     ],
+    "CRNNClassifier": [
+        {"channels": (4, 4, 4, 4), "max_epochs": 2, "crop": 0.2, "augment": [RandomWarp(), FeatureMasker()]},
+        {"channels": (4,), "dense_sizes": (8,), "rnn": "lstm", "colour": True, "max_epochs": 1},
+    ],
+    "SpeakerCNNClassifier": [{"max_epochs": 2}],
+    "PersonalizedClassifier": [
+        {
+            "classifier": CRNNClassifier(channels=(4,), max_epochs=1),
+            "speaker_model": SpeakerCNNClassifier(max_epochs=1),
+            "class_epochs": 1,
+            "min_clips": 5,
+        }
+    ],
     "SVMRFE": [{}, {"kernel": "rbf"}],
 }
 
@@ -53,6 +66,7 @@ def all_estimators():
                 isinstance(kind, type)
                 and issubclass(kind, BaseEstimator)
                 and hasattr(kind, "fit")
+                and (hasattr(kind, "predict") or hasattr(kind, "transform"))
                 and not inspect.isabstract(kind)
                 and not kind.__name__.startswith("Base")
             ):
@@ -71,7 +85,9 @@ def test_estimator(estimator):
 @pytest.mark.parametrize("name", [one.name for one in plugins.providers("recipes") if one.package == "sklaffect"])
 def test_recipe(name):
     recipe = make_recipe(name)
-    check_component(recipe.set_params(**{name: 2 for name in recipe.get_params() if name.endswith("max_epochs")}))
+    check_component(
+        recipe.set_params(**{name: 2 for name in recipe.get_params() if name.endswith(("max_epochs", "per_epoch"))})
+    )
 
 
 class Peak(AudioExtractor):

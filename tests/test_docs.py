@@ -21,13 +21,16 @@ BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 @pytest.fixture
-def workspace(corpus, corpus_folder, streams_folder, tmp_path, monkeypatch):
+def workspace(corpus, corpus_folder, streams_folder, words_folder, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     get_reusable_executor(reuse=True).shutdown()  # earlier workers would resolve relative paths in their own folder
     monkeypatch.setattr(plugins, "_registered", {kind: {} for kind in plugins.KINDS})
     for folder in (".", "corpus"):
         shutil.copytree(corpus_folder, folder, dirs_exist_ok=True)
     shutil.copytree(streams_folder, "study")
+    shutil.copytree(words_folder, "words")
+    for word in sorted(words_folder.iterdir())[:2]:
+        shutil.copytree(word, f"new-words/{word.name}-2")
     for folder in ("recordings", "emodb"):
         Path(folder).mkdir()
     soundfile.write("recordings/take.wav", corpus.data[0], 16000)
@@ -69,3 +72,15 @@ def test_the_continuous_example_reports_the_ablation_and_draws(tmp_path):
     done = subprocess.run(line, capture_output=True, text=True, check=True, cwd=tmp_path)
     assert len(re.findall(r"(True|False) +(True|False|paper) +-?0\.\d+$", done.stdout, re.MULTILINE)) == 6
     assert (tmp_path / "timeline.png").stat().st_size > 10_000
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("few_shot", r"1-shot accuracy: (0\.[789]|1\.0).*\nAmong all 10"),
+        ("personalized", r"other clips: \d.*after adapting"),
+    ],
+)
+def test_the_other_examples_report(name, expected):
+    line = [sys.executable, ROOT / f"examples/{name}.py", "--epochs", "2"]
+    assert re.search(expected, subprocess.run(line, capture_output=True, text=True, check=True).stdout)

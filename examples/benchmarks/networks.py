@@ -1,7 +1,7 @@
 """Fitting each network against the same one in plain skorch, for the same epochs and batch size.
 
 Usage: networks.py [--device cuda] [--set rnn=bigru] [NAME ...]. It finds every neural model, those of plugins too.
-The inputs are synthetic. Sequences have 100 to 1,000 frames, and are not cropped.
+The inputs are synthetic. Sequences have 100 to 1,000 frames, or the CRNN's 50 to 200, and are not cropped.
 """
 
 import argparse
@@ -50,8 +50,14 @@ def setting(name, n_rows, epochs, device, params=()):
     y = random.integers(7, size=n_rows)
     if takes_sequences(model):
         model.set_params(crop=None)
-        means, lengths = random.standard_normal((7, 13), np.float32)[y] / 4, random.integers(100, 1001, n_rows)
-        X = object_array(random.standard_normal((n, 13), np.float32) + m for m, n in zip(means, lengths, strict=True))
+        width, shortest, longest = (48, 50, 200) if name == "crnn" else (13, 100, 1000)
+        means, lengths = (
+            random.standard_normal((7, width), np.float32)[y] / 4,
+            random.integers(shortest, longest + 1, n_rows),
+        )
+        X = object_array(
+            random.standard_normal((n, width), np.float32) + m for m, n in zip(means, lengths, strict=True)
+        )
     else:
         X = (random.normal(size=(7, 384))[y] / 4 + random.normal(size=(n_rows, 384))).astype(np.float32)
     if getattr(model, "predicts_traces", False):

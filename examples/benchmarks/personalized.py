@@ -77,9 +77,8 @@ if __name__ == "__main__":
         print(f"{variant}: {np.mean(seconds):.0f} s a fold")
         for name in table:
             true, predicted = frame["label"][table[name].notna()], table[name].dropna()
-            print(
-                f"  {name:<28}WA {accuracy_score(true, predicted):.3f}  UA {balanced_accuracy_score(true, predicted):.3f}"
-            )
+            scores = accuracy_score(true, predicted), balanced_accuracy_score(true, predicted)
+            print("  {:<28}WA {:.3f}  UA {:.3f}".format(name, *scores))
         print(
             "  UA by fold:", [round(balanced_accuracy_score(frame["label"][t.index], t["shared"]), 3) for t in tables]
         )

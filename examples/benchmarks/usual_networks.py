@@ -58,7 +58,28 @@ class PackedCNNRNN(nn.Module):
         return sum(l2 * weight.square().sum() for l2, layer in zip(self.l2, layers, strict=True) for weight in layer)
 
 
-REWRITTEN = {"CNNRNN": PackedCNNRNN}
+class PackedCRNN(nn.Module):
+    """The default layers of `sklaffect.nn.CRNN`, in torch's usual layout and with a packed BiLSTM."""
+
+    def __init__(self, n_features, n_outputs, channels, hidden_size, dropout, **_):
+        super().__init__()
+        self.convolutions, self.shrink = nn.Sequential(), 2 ** min(len(channels), 3)
+        for depth, (n_in, n_out) in enumerate(zip([1, *channels], channels, strict=False)):
+            convolution, pooling = (
+                nn.Conv2d(n_in, n_out, 3, padding=1, bias=False),
+                nn.MaxPool2d((2 if depth < 3 else 1, 2)),
+            )
+            self.convolutions.extend([convolution, pooling, nn.BatchNorm2d(n_out), nn.ReLU()])
+        self.lstm = nn.LSTM(channels[-1] * (n_features >> len(channels)), hidden_size, bidirectional=True)
+        self.output = nn.Sequential(nn.Dropout(dropout), nn.Linear(2 * hidden_size, n_outputs))
+
+    def forward(self, x, lengths):
+        x, lengths = self.convolutions(x[:, None]).transpose(1, 2).flatten(2), lengths // self.shrink
+        packed = pack_padded_sequence(x, lengths.cpu(), batch_first=True, enforce_sorted=False)
+        return self.output(pad_packed_sequence(self.lstm(packed)[0])[0].sum(dim=0) / lengths[:, None])
+
+
+REWRITTEN = {"CNNRNN": PackedCNNRNN, "CRNN": PackedCRNN}
 
 
 def as_usual(module, arguments):

@@ -62,6 +62,9 @@ class PersonalizedClassifier(ClassifierMixin, BaseEstimator):
     """
 
     reads_speakers = True  # the commands give such a model a frame
+    speaker_classes_: Any
+    speaker_model_: Any
+    class_models_: dict[str, Any]
 
     def __init__(
         self,
@@ -95,21 +98,23 @@ class PersonalizedClassifier(ClassifierMixin, BaseEstimator):
         clips, columns, y = as_clips(X), X if isinstance(X, pd.DataFrame) else {}, np.asarray(y)
         check_consistent_length(clips, y, speakers := columns.get("speaker", groups))
         self._features, inputs = _fit_extractor(self.features, clips, y)
-        self.speaker_classes_: Any = None
-        self.speaker_model_: Any = None
+        self.speaker_classes_ = self.speaker_model_ = None
         if self.embedding or self.class_epochs:
             voices = self._fit_voices(clips, speakers, columns.get("sex"))
             if self.embedding and self.speaker_model_ is not None:
                 inputs = object_array(zip(inputs, self.speaker_model_.transform(voices), strict=True))
         self.classifier_ = fit_with_groups(clone(self.classifier), inputs, y, speakers)
         self.classes_, self.class_models_ = self.classifier_.classes_, {}
-        for name in self.speaker_model_.classes_ if self.class_epochs and self.speaker_model_ is not None else ():
+        if self.class_epochs and self.speaker_model_ is not None:
+            self._tune_classes(inputs, y)
+        return self
+
+    def _tune_classes(self, inputs: np.ndarray, y: np.ndarray) -> None:
+        for name in self.speaker_model_.classes_:
             rows = self.speaker_classes_.labels_ == name
             if rows.sum() >= self.min_clips and len(np.unique(y[rows])) > 1:
-                self.class_models_[name] = deepcopy(self.classifier_).adapt(
-                    inputs[rows], y[rows], epochs=self.class_epochs
-                )
-        return self
+                network = deepcopy(self.classifier_)
+                self.class_models_[name] = network.adapt(inputs[rows], y[rows], epochs=self.class_epochs)
 
     def _fit_voices(self, clips: list[Any], speakers: Any, sex: Any) -> np.ndarray:
         """Fit the speaker classes and their network, again if "other" splits. Returns the network's input."""

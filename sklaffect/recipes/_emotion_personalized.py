@@ -1,5 +1,7 @@
 """Emotion from spectrograms and a CRNN that can be tuned to a class of voices, or to one person."""
 
+from typing import Any
+
 from sklearn.pipeline import Pipeline, make_pipeline
 from torch import nn
 
@@ -11,7 +13,13 @@ _STEP = 0.02
 
 
 def _as_published() -> PersonalizedClassifier:
-    training = {"lr": 1e-3, "lr_schedule": "constant", "batch_size": 100, "optimizer__weight_decay": 0, "crop": None}
+    training: dict[str, Any] = {
+        "lr": 1e-3,
+        "lr_schedule": "constant",
+        "batch_size": 100,
+        "optimizer__weight_decay": 0,
+        "crop": None,
+    }
     network = CRNNClassifier(
         channels=(64, 64, 64),
         dense_sizes=(1024, 1024),
