@@ -122,11 +122,14 @@ def test_the_cosine_schedule_falls_and_starts_again():
 
 
 def test_a_search_reaches_the_variants_and_both_augmentations(corpus):
-    model = make_pipeline(Augmenter(random_state=0), MFCC(), network(augment=FeatureMasker(), max_epochs=25))
+    model = make_pipeline(
+        Augmenter(random_state=0), MFCC(), network(augment=FeatureMasker(), max_epochs=20, l2=(0, 0, 0))
+    )
     grid = {
         "cnnrnnclassifier__rnn": ["lstm", "gru"],
         "cnnrnnclassifier__augment__time_masks": [1],
         "augmenter__snr_db": [None],
+        "augmenter__gain_db": [None],
     }
     search = GridSearchCV(model, grid, cv=[TAKES], n_jobs=2, error_score="raise").fit(corpus.data, corpus.target)
     assert search.best_score_ > 0.4 and search.best_estimator_[-1].augment.time_masks == 1

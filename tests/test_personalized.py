@@ -5,12 +5,14 @@ import pandas as pd
 import pytest
 import pywt
 import torch
+from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_validate
 
 import sklaffect
+from sklaffect.cli import main
 from sklaffect.datasets import load_iemocap
 from sklaffect.features import MFCC, MedianPitch, Spectrogram
 from sklaffect.models import CRNNClassifier, PersonalizedClassifier, SpeakerClasses, SpeakerCNNClassifier
@@ -200,6 +202,17 @@ def test_the_recipe_learns_whatever_the_gain_and_silence(corpus):
     changed = [np.pad(clip / 10, 24000) for clip in corpus.data[64:]]
     assert model.score(corpus.data[64:], corpus.target[64:]) > 0.5
     np.testing.assert_allclose(model.predict_proba(changed), model.predict_proba(corpus.data[64:]), atol=0.02)
+
+
+def test_the_commands_evaluate_and_save_the_recipe(corpus_folder, tmp_path):
+    settings = [f"--set=personalizedclassifier__{one}" for one in ("classifier__max_epochs=1", "embedding=true")]
+    data, model = [str(corpus_folder / "table.csv"), "--recipe", "emotion-personalized", *settings], str(tmp_path / "m")
+    for arguments, expected in [
+        (["evaluate", *data, "--folds", "2"], "Speaker-independent"),
+        (["train", *data, "-o", model], "all 96"),
+        (["predict", model, str(corpus_folder / "sad")], "p_sad"),
+    ]:
+        assert expected in CliRunner().invoke(main, arguments, catch_exceptions=False).stdout
 
 
 def test_the_papers_mode_has_its_sizes_and_trains(frame):

@@ -101,7 +101,7 @@ class CRNNClassifier(SideInput, Multilabel, BaseSequenceClassifier):
         if is_present.sum() < 2 - self.multilabel_:
             raise ValueError("Adapting needs clips of at least two classes, to learn what tells them apart.")
         before = {name: getattr(self, name) for name in ("lr", "early_stopping")}
-        self.lr, self.early_stopping, self._tuned_classes = lr, False, is_present
+        self.lr, self.early_stopping, self._tuned_classes = lr, False, np.asarray(is_present)
         try:
             return self.partial_fit(X, y, epochs=epochs)
         finally:

@@ -66,4 +66,4 @@ class SpeakerCNNClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
 
     def transform(self, X: Any) -> np.ndarray:
         """The embeddings, as float32 `(n_samples, embedding_size)`."""
-        return np.stack(self._each_sequence(X, lambda batch: self.module_.embed(**batch[0])))
+        return np.stack(list(self._each_sequence(X, lambda batch: self.module_.embed(**batch[0]))))

@@ -63,5 +63,6 @@ def emotion_personalized(paper: bool = False, denoise: bool = False) -> Pipeline
         speaker_features=MFCC(rasta=True, deltas=2, preprocessor=prepare()),
         speaker_model=SpeakerCNNClassifier(random_state=0),
         embedding=False,
+        class_epochs=0,
     )
     return make_pipeline(model)
