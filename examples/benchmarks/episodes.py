@@ -11,7 +11,7 @@ from unittest.mock import MagicMock
 import numpy as np
 from harness import compare
 
-EPISODES = 200
+EPISODES = 50
 SHAPES = [(30, 1, 2), (5, 1, 10), (10, 5, 10)]  # ways, shots and queries: the recipe's, and two of the paper's
 
 
@@ -39,6 +39,7 @@ def theirs(shape, device, n_threads):
 
     from sklaffect.nn import ConvolutionalEmbedding
 
+    torch.utils.data.Sampler.__init__ = lambda self, data_source=None: None  # it passes what torch no longer takes
     torch.set_num_threads(n_threads)
     X, y = pictures(100, 15)
 
