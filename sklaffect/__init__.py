@@ -11,6 +11,7 @@ __all__ = ["load", "save"]
 
 _SUBMODULES = (
     "base",
+    "callbacks",
     "datasets",
     "display",
     "exceptions",

@@ -2,17 +2,30 @@
 
 from collections.abc import Sequence
 
-__all__ = ["AudioError", "ModelFileError", "PluginError", "SpeakerLeakWarning", "StopTraining"]
+__all__ = [
+    "AudioError",
+    "EncoderError",
+    "ImageError",
+    "MediaError",
+    "MissingExtraError",
+    "ModelFileError",
+    "NoFaceWarning",
+    "PluginError",
+    "SpeakerLeakWarning",
+    "StopTraining",
+]
 
 
-class AudioError(ValueError):
-    """One or more recordings can't be used.
+class MediaError(ValueError):
+    """One or more recordings or pictures can't be used.
 
     Attributes
     ----------
     problems : list of str
-        One line for each recording: its name, what was found and the remedy.
+        One line for each: its name, what was found and the remedy.
     """
+
+    _items: str
 
     def __init__(self, problems: Sequence[str]) -> None:
         super().__init__(list(problems))
@@ -21,7 +34,31 @@ class AudioError(ValueError):
     def __str__(self) -> str:
         if len(self.problems) == 1:
             return self.problems[0]
-        return "\n  ".join([f"{len(self.problems)} recordings can't be used:", *self.problems])
+        return "\n  ".join([f"{len(self.problems)} {self._items} can't be used:", *self.problems])
+
+
+class AudioError(MediaError):
+    """The `MediaError` of recordings."""
+
+    _items = "recordings"
+
+
+class ImageError(MediaError):
+    """The `MediaError` of pictures and video."""
+
+    _items = "pictures"
+
+
+class EncoderError(OSError):
+    """A pretrained encoder can't be found or loaded."""
+
+
+class MissingExtraError(ImportError):
+    """An optional part of sklaffect is not installed."""
+
+
+class NoFaceWarning(UserWarning):
+    """No face was found in some pictures, which are used whole."""
 
 
 class ModelFileError(ValueError):

@@ -15,18 +15,22 @@ __all__ = ["KINDS", "Provider", "available", "get", "installed_entry_points", "p
 
 _BUILT_IN = {
     "features": {
+        "image-pixels": "sklaffect.features:ImagePixels",
         "is09": "sklaffect.features:IS09Features",
         "median-pitch": "sklaffect.features:MedianPitch",
         "mfcc": "sklaffect.features:MFCC",
         "sliding-is09": "sklaffect.features:SlidingIS09Features",
         "spectrogram": "sklaffect.features:Spectrogram",
+        "speech-embedding": "sklaffect.features:SpeechEmbedding",
     },
     "models": {
         "cnn-rnn": "sklaffect.models:CNNRNNClassifier",
         "crnn": "sklaffect.models:CRNNClassifier",
+        "discriminant": "sklaffect.models:DiscriminantClassifier",
         "few-shot": "sklaffect.models:FewShotClassifier",
         "hierarchical-context": "sklaffect.models:HierarchicalContextRegressor",
         "mlp": "sklaffect.models:MLPClassifier",
+        "multiscale-cnn-bilstm": "sklaffect.models:MultiscaleCNNBiLSTMClassifier",
         "neural-classifier": "sklaffect.models:NeuralClassifier",
         "neural-regressor": "sklaffect.models:NeuralRegressor",
         "personalized": "sklaffect.models:PersonalizedClassifier",
@@ -35,8 +39,10 @@ _BUILT_IN = {
     },
     "datasets": {
         "emodb": "sklaffect.datasets:load_emodb",
+        "fer2013": "sklaffect.datasets:load_fer2013",
         "folder": "sklaffect.datasets:load_folder",
         "iemocap": "sklaffect.datasets:load_iemocap",
+        "jaffe": "sklaffect.datasets:load_jaffe",
         "ravdess": "sklaffect.datasets:load_ravdess",
         "recola": "sklaffect.datasets:load_recola",
         "semaine": "sklaffect.datasets:load_semaine",
@@ -47,10 +53,14 @@ _BUILT_IN = {
     },
     "recipes": {
         "accent": "sklaffect.recipes._accent:accent",
+        "continuous-pretrained": "sklaffect.recipes._pretrained:continuous_pretrained",
         "emotion-continuous": "sklaffect.recipes._emotion_continuous:emotion_continuous",
         "emotion-personalized": "sklaffect.recipes._emotion_personalized:emotion_personalized",
         "emotion-svm": "sklaffect.recipes._emotion_svm:emotion_svm",
+        "face": "sklaffect.recipes._face:face",
         "few-shot": "sklaffect.recipes._few_shot:few_shot",
+        "few-shot-pretrained": "sklaffect.recipes._pretrained:few_shot_pretrained",
+        "speech-pretrained": "sklaffect.recipes._pretrained:speech_pretrained",
     },
 }
 KINDS = tuple(_BUILT_IN)

@@ -4,8 +4,9 @@ import pandas as pd
 import pytest
 import soundfile
 from hypothesis import HealthCheck, settings
+from PIL import Image
 
-from sklaffect.datasets import make_continuous_emotion, make_emotional_speech, make_spoken_words
+from sklaffect.datasets import make_continuous_emotion, make_emotional_speech, make_faces, make_spoken_words
 
 matplotlib.use("agg")
 settings.register_profile(
@@ -75,3 +76,30 @@ def words_folder(words, tmp_path_factory):
         (root / word).mkdir(exist_ok=True)
         soundfile.write(root / word / f"{speaker}_nohash_0.wav", waveform, 16000)
     return root
+
+
+@pytest.fixture(scope="session")
+def faces():
+    """Drawn faces: 8 people, 4 expressions and 4 takes."""
+    return make_faces(random_state=0)
+
+
+@pytest.fixture(scope="session")
+def faces_folder(faces, tmp_path_factory):
+    """`faces` as `<label>/<person>_<number>.png`, with `table.csv` beside the class folders."""
+    root = tmp_path_factory.mktemp("faces")
+    names = [f"{row.label}/{row.speaker}_{row.Index:03}.png" for row in faces.frame.itertuples()]
+    for name, pixels in zip(names, faces.data, strict=True):
+        (root / name).parent.mkdir(exist_ok=True)
+        Image.fromarray(pixels).save(root / name)
+    faces.frame.assign(photo=names).to_csv(root / "table.csv", index=False)
+    return root
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    """The folder of a tiny Whisper with random weights."""
+    from encoders import save_encoder
+
+    save_encoder(folder := tmp_path_factory.mktemp("encoder"))
+    return folder

@@ -17,7 +17,7 @@ from sklaffect.datasets import make_corpus
 from sklaffect.feature_selection import SVMRFE
 from sklaffect.features import MFCC, Functionals, IS09Features
 from sklaffect.models import CRNNClassifier, NeuralClassifier, SpeakerCNNClassifier
-from sklaffect.preprocessing import FeatureMasker, RandomWarp
+from sklaffect.preprocessing import FeatureMasker, ImageJitter, RandomWarp
 from sklaffect.recipes import make_recipe
 from sklaffect.testing import check_component
 from sklaffect.testing._networks import check_no_stray_tensors
@@ -55,6 +55,8 @@ CASES = {
             "min_clips": 5,
         }
     ],
+    "MultiscaleCNNBiLSTMClassifier": [{"max_epochs": 2, "augment": ImageJitter(erase=0.5)}],
+    "SpeechEmbedding": [{"mixed_precision": False}, {"step": 0.04, "layers": 1, "mixed_precision": False}],
     "SVMRFE": [{}, {"kernel": "rbf"}],
 }
 
@@ -78,13 +80,14 @@ def test_the_search_finds_the_estimators():
 
 
 @pytest.mark.parametrize("estimator", list(all_estimators()), ids=repr)
-def test_estimator(estimator):
-    check_component(estimator)
+def test_estimator(estimator, encoder):
+    check_component(estimator.set_params(model=encoder) if hasattr(estimator, "model") else estimator)
 
 
 @pytest.mark.parametrize("name", [one.name for one in plugins.providers("recipes") if one.package == "sklaffect"])
-def test_recipe(name):
-    recipe = make_recipe(name)
+def test_recipe(name, encoder):
+    tiny = {"model": encoder, "speechembedding__mixed_precision": False}
+    recipe = make_recipe(name, **tiny if name.endswith("pretrained") else {})
     check_component(
         recipe.set_params(**{name: 2 for name in recipe.get_params() if name.endswith(("max_epochs", "per_epoch"))})
     )

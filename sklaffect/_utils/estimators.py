@@ -30,11 +30,30 @@ def set_params(model: Any, params: Mapping[str, Any]) -> Any:
 
 def split_last(model: Any, X: Any) -> tuple[Any, Any]:
     """A fitted model's last step and its input, so that several predictions share one extraction."""
-    while type(model) is Pipeline:
+    while type(model := getattr(model, "best_estimator_", model)) is Pipeline:
         for _, step in model.steps[:-1]:
             X = X if step in (None, "passthrough") else step.transform(X)
         model = model[-1]
     return model, X
+
+
+def predict_with_probabilities(last: Any, X: Any) -> tuple[Any, Any]:
+    """An estimator's predictions, and its probabilities or None. One that decides by those is run only once."""
+    if not hasattr(last, "predict_proba"):
+        return last.predict(X), None
+    probabilities, owner = last.predict_proba(X), next(kind for kind in type(last).__mro__ if "predict" in vars(kind))
+    return last._decide(probabilities) if "_decide" in vars(owner) else last.predict(X), probabilities
+
+
+def media_of(model: Any) -> str | None:
+    """Whether a model reads "audio" or an "image", or None if it takes features."""
+    return next((part.media for part in parts(model).values() if hasattr(part, "media")), None)
+
+
+def working_rate(model: Any) -> tuple[int, int]:
+    """The highest sample rate that a model analyses, and the rate that it takes a bare waveform to have."""
+    steps = [part for part in parts(model).values() if getattr(part, "media", None) == "audio"]
+    return max(step._rate for step in steps), steps[0].sample_rate
 
 
 def last_step(model: Any) -> Any:

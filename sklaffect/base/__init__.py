@@ -1,13 +1,17 @@
-"""Base classes that give every audio transformer its input handling, parallelism, progress and caching."""
+"""Base classes that give every media transformer its input handling, parallelism, progress and caching."""
 
+from sklaffect.base._audio import AudioExtractor, AudioPreprocessor, AudioSequenceExtractor, AudioTransformer
+from sklaffect.base._images import ImageTransformer
+from sklaffect.base._media import MediaTransformer
 from sklaffect.base._sequences import SequenceInput, SequenceOutput
-from sklaffect.base._transformers import AudioExtractor, AudioPreprocessor, AudioSequenceExtractor, AudioTransformer
 
 __all__ = [
     "AudioExtractor",
     "AudioPreprocessor",
     "AudioSequenceExtractor",
     "AudioTransformer",
+    "ImageTransformer",
+    "MediaTransformer",
     "SequenceInput",
     "SequenceOutput",
 ]

@@ -26,7 +26,7 @@ class SequenceInput:
 
 
 class SequenceOutput:
-    """A mixin for transformers whose output is sequences, which no frame can hold.
+    """A mixin for transformers whose output is sequences or pictures, which no frame can hold.
 
     They let `set_output` pass, so that a Pipeline that ends in a table can still ask for pandas.
     """

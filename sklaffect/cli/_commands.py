@@ -1,5 +1,6 @@
-"""The commands' arguments and help. `_actions` does their work."""
+"""The commands' arguments and help. The modules that do their work are imported when they run."""
 
+import shlex
 import warnings
 from pathlib import Path
 from types import ModuleType
@@ -9,6 +10,7 @@ import click
 
 from sklaffect import __version__, plugins
 from sklaffect.cli import _options as options
+from sklaffect.exceptions import MissingExtraError
 
 _EXISTING = click.Path(exists=True, path_type=Path)
 _model = click.argument("model_file", metavar="MODEL", type=click.Path(exists=True, dir_okay=False, path_type=Path))
@@ -18,12 +20,16 @@ _recordings = click.argument("recordings", nargs=-1, required=True, type=click.P
 class _Group(click.Group):
     """Shows errors and warnings about the user's input as messages, with no traceback."""
 
+    def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        context.meta["command"] = shlex.join(["sklaffect", *arguments])
+        return super().parse_args(context, arguments)
+
     def invoke(self, context: click.Context) -> Any:
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
                 return super().invoke(context)
-        except (ValueError, OSError) as error:
+        except (ValueError, OSError, MissingExtraError) as error:
             if context.params["traceback"] or isinstance(error, BrokenPipeError):
                 raise
             raise click.ClickException(str(error)) from None
@@ -39,7 +45,7 @@ def _actions() -> ModuleType:
 @click.version_option(__version__)
 @click.option("--traceback", is_flag=True, help="Show where an error came from.")
 def main(traceback: bool) -> None:
-    """Recognise emotion, accent and words in speech, and measure how well that works on new speakers."""
+    """Recognise emotion, accent and words in speech and expressions in faces, and score that on new people."""
 
 
 @main.command()
@@ -51,7 +57,8 @@ def demo() -> None:
 @main.command()
 @click.argument("data", type=_EXISTING)
 @options.loader
-@options.recipe
+@options.recipes
+@options.grid
 @click.option(
     "--folds",
     type=click.IntRange(2),
@@ -61,6 +68,11 @@ def demo() -> None:
     "--ways", type=click.IntRange(2), multiple=True, help="A few-shot test's classes. Repeatable.  [default: 5]"
 )
 @click.option("--shots", type=click.IntRange(1), multiple=True, help="Its examples of each. Repeatable.  [default: 1]")
+@click.option("--test", type=_EXISTING, help="Train on all of DATA, and test on this second corpus.")
+@click.option("--test-dataset", help="Its dataset.  [default: as for DATA]")
+@options.rename
+@click.option("--robustness", is_flag=True, help="Also test in noise, quieter, with silence and by telephone.")
+@click.option("--report", type=options.NEW_FILE, help="Write the results as one HTML page.")
 @click.option("--predictions", type=options.NEW_FILE, help="Write each recording's out-of-fold prediction as CSV.")
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
 def evaluate(**arguments: Any) -> None:
@@ -69,7 +81,9 @@ def evaluate(**arguments: Any) -> None:
     DATA is a table of paths, labels and speakers, a folder with a subfolder for each class, or the folder of a corpus
     that --dataset names. For emotion over time, the table has a column of times or of rating files.
     """
-    _actions().evaluate(**arguments)
+    from sklaffect.cli._evaluate import evaluate
+
+    evaluate(command=click.get_current_context().meta["command"], **arguments)
 
 
 @main.command()
@@ -89,17 +103,25 @@ def train(**arguments: Any) -> None:
 @_model
 @_recordings
 @options.output_table
-@click.option("--plot", type=options.NEW_FILE, help="Draw one recording's emotion over time, as PNG, SVG or PDF.")
+@click.option("--plot", type=options.NEW_FILE, help="Draw one recording's traces, or one photo's faces.")
+@click.option("--window", type=click.FloatRange(0.1, 3600), help="Label windows of this many seconds.")
+@click.option(
+    "--step",
+    type=click.FloatRange(0.01, 3600),
+    help="Seconds between windows, or a video's frames.  [default: the window, or 0.2]",
+)
 @options.trust
 @options.settings
 @options.jobs
 def predict(**arguments: Any) -> None:
-    """Label recordings with a saved model, as CSV.
+    """Label recordings, photos or videos with a saved model, as CSV.
 
     RECORDINGS are files, folders or tables of paths. A silent recording gets no label, and the note "silence". A
-    model of emotion over time gives a row for each step.
+    model of emotion over time gives a row for each step, and a model of faces a row for each face.
     """
-    _actions().predict(**arguments)
+    from sklaffect.cli._predict import predict
+
+    predict(**arguments)
 
 
 @main.command()

@@ -7,12 +7,12 @@ import click
 
 import sklaffect
 from sklaffect import recipes
-from sklaffect._utils.estimators import is_few_shot, last_step
+from sklaffect._utils.estimators import is_few_shot, last_step, media_of
 from sklaffect._utils.messages import listing
-from sklaffect.cli._inputs import gather_recordings, read_corpus
+from sklaffect.cli._inputs import gather_files, read_corpus
 from sklaffect.cli._outputs import check_output
 from sklaffect.datasets._spelling import check_spelling
-from sklaffect.io import AUDIO_EXTENSIONS, is_silent
+from sklaffect.io import AUDIO_EXTENSIONS, IMAGE_EXTENSIONS, is_silent
 
 
 def enroll(
@@ -26,12 +26,12 @@ def enroll(
 ) -> None:
     model = sklaffect.load(model_file, trust)
     if label is not None:
-        labels = [label.strip()] * len(paths := gather_recordings(data)["audio"].tolist())
+        labels = [label.strip()] * len(paths := gather_files(data, media_of(model) or "audio")["path"].tolist())
     else:
         corpora = [read_corpus(path, model, **loader_options) for path in _check_labelled(data)]
         paths, labels = ([item for corpus in corpora for item in corpus[key].tolist()] for key in ("data", "target"))
     check_output(output, [model_file, *data, *paths], is_table=False)
-    if silent := [path for path in paths if is_silent(path)]:
+    if silent := [path for path in paths if media_of(model) == "audio" and is_silent(path)]:
         raise ValueError(f"{listing(silent)}: silence can't stand for a word. Record it again, or leave it out.")
     known = [] if replace or not is_few_shot(model) else last_step(model).classes_.tolist()
     labels = _like(known, labels)
@@ -44,7 +44,7 @@ def enroll(
 
 
 def _check_labelled(data: tuple[Path, ...]) -> tuple[Path, ...]:
-    if bare := [path for path in data if path.suffix.lower() in AUDIO_EXTENSIONS]:
+    if bare := [path for path in data if path.suffix.lower() in AUDIO_EXTENSIONS | IMAGE_EXTENSIONS]:
         raise ValueError(f"It isn't clear which class {listing(bare, 3)} is. Name it with --label.")
     return data
 

@@ -1,35 +1,40 @@
 """Turning arguments into corpora, and running models on them."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from inspect import signature
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
 from sklaffect import plugins
-from sklaffect._utils.estimators import last_step, parts, predicts_traces
+from sklaffect._utils.estimators import last_step, media_of, parts, predicts_traces
 from sklaffect._utils.messages import check_choice
-from sklaffect.base import AudioTransformer
+from sklaffect.base import MediaTransformer
 from sklaffect.datasets import load_table
 from sklaffect.datasets._cells import TABLE_EXTENSIONS
 from sklaffect.datasets._files import absolute, find_recordings
 from sklaffect.io import holds_traces
-from sklaffect.model_selection._targets import as_targets
+
+
+def _dataset_name(path: Path, model: Any, dataset: str | None) -> str:
+    return dataset or ("folder" if path.is_dir() else "traces" if predicts_traces(model) else "table")
 
 
 def read_corpus(path: Path, model: Any, dataset: str | None, **options: str | None) -> Bunch:
-    """A corpus in the form that `model` takes, with its dataset's `name`. `options` that were left out are None."""
-    wants_traces = predicts_traces(model)
-    name = dataset or ("folder" if path.is_dir() else "traces" if wants_traces else "table")
+    """A corpus in the form that `model` takes. `options` that were left out are None."""
+    name = _dataset_name(path, model, dataset)
     loader = plugins.get("datasets", name)
     given = {option: None if value.lower() == "none" else value for option, value in options.items() if value}
     taken = {option: value for option, value in given.items() if option in signature(loader).parameters}
-    clock = {"step": last_step(model).step} if wants_traces and "step" in signature(loader).parameters else {}
-    corpus = loader(path, **taken, **clock)
+    needs = {"step": last_step(model).step} if predicts_traces(model) else {"media": media_of(model) or "auto"}
+    corpus = loader(
+        path, **taken, **{key: value for key, value in needs.items() if key in signature(loader).parameters}
+    )
     for option in given.keys() - taken.keys():
         if option not in ("target", "groups") or "frame" not in corpus:
             raise ValueError(f"--{option} does not apply to the dataset {name!r}. Leave it out.")
@@ -37,14 +42,16 @@ def read_corpus(path: Path, model: Any, dataset: str | None, **options: str | No
             check_choice(f"column for --{option}:", column, list(corpus.frame))
         corpus[option] = None if column is None else corpus.frame[column].to_numpy()
     corpus.setdefault("groups", None)
-    corpus.name = name
     return corpus
 
 
 def load_corpus(path: Path, model: Any, **options: Any) -> Bunch:
     """A corpus that `model` can be trained on. The model is told the names of any traces."""
-    corpus = read_corpus(path, model, **options)
-    name = corpus.name
+    corpus, name = read_corpus(path, model, **options), _dataset_name(path, model, options["dataset"])
+    if media_of(model) == "audio" and (
+        ("image" in corpus.get("frame", ()) and "audio" not in corpus.frame) or np.ndim(corpus.data) == 3
+    ):
+        raise ValueError(f"The dataset {name!r} has pictures, and this recipe takes recordings. Give --recipe face.")
     if predicts_traces(model):
         if not holds_traces(corpus.target):
             raise ValueError(
@@ -57,25 +64,26 @@ def load_corpus(path: Path, model: Any, **options: Any) -> Bunch:
             f"Read as the dataset {name!r}, {path} has {len(classes)} class(es), and at least two are needed. Give a "
             "folder with a subfolder for each class or a table, or name the corpus, as in --dataset emodb."
         )
-    as_targets(model, corpus.data, corpus.target)
     return corpus
 
 
-def gather_recordings(paths: Sequence[Path]) -> pd.DataFrame:
-    """The `audio` of some files, folders and tables, with the `speaker` where every one has it."""
+def gather_files(paths: Sequence[Path], media: str) -> pd.DataFrame:
+    """The `path` of each "audio", "image" or "visual" file in some files, folders and tables, and any `speaker`."""
     frames = []
     for path in paths:
         if path.suffix.lower() in TABLE_EXTENSIONS and not path.is_dir():
-            frames.append(load_table(path, None, None).frame.filter(["audio", "speaker"]))
+            corpus = load_table(path, None, None, media="audio" if media == "audio" else "image")
+            frames.append(corpus.frame.filter(["speaker"]).assign(path=corpus.data))
         else:
-            files = find_recordings(path) if path.is_dir() else [absolute(path)]
-            frames.append({"audio": [str(file) for file in files]})
+            files = find_recordings(path, media) if path.is_dir() else [absolute(path)]
+            frames.append({"path": [str(file) for file in files]})
     return pd.concat(map(pd.DataFrame, frames), join="inner", ignore_index=True)
 
 
-def model_input(model: Any, recordings: Any, speakers: Any) -> Any:
-    """The `X` for `model`: the recordings, in a frame with their speakers if one of its steps reads those."""
-    if speakers is not None and any(getattr(part, "reads_speakers", False) for part in parts(model).values()):
+def model_input(models: Iterable[Any], recordings: Any, speakers: Any) -> Any:
+    """The `X` for some models: the recordings, in a frame with their speakers if one of their steps reads those."""
+    steps = (part for model in models for part in parts(model).values())
+    if speakers is not None and any(getattr(part, "reads_speakers", False) for part in steps):
         return pd.DataFrame({"audio": list(recordings), "speaker": list(speakers)})
     return recordings
 
@@ -87,7 +95,7 @@ def in_terminal(model: Any, jobs: int | None, *, show_epochs: bool = False) -> I
     steps = [
         part
         for part in parts(model).values()
-        if isinstance(part, AudioTransformer) or (show_epochs and hasattr(part, "max_epochs"))
+        if isinstance(part, MediaTransformer) or (show_epochs and hasattr(part, "max_epochs"))
     ]
     before = [{name: getattr(step, name) for name in wanted.keys() & step.get_params()} for step in steps]
     for step, params in zip(steps, before, strict=True):
@@ -96,3 +104,12 @@ def in_terminal(model: Any, jobs: int | None, *, show_epochs: bool = False) -> I
         yield
     for step, params in zip(steps, before, strict=True):
         step.set_params(**params)
+    if show_epochs:
+        for network in _fitted_networks(last_step(model)):
+            network.set_params(verbose=0)
+
+
+def _fitted_networks(holder: Any) -> Iterator[Any]:
+    """The copies of its networks that a meta-estimator has trained."""
+    for value in vars(holder).values():
+        yield from (one for one in (value.values() if isinstance(value, dict) else [value]) if hasattr(one, "history_"))

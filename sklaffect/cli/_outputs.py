@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from sklaffect._utils.files import atomic_write
-from sklaffect.io import AUDIO_EXTENSIONS
+from sklaffect.io import AUDIO_EXTENSIONS, IMAGE_EXTENSIONS
 from sklaffect.io._clips import is_path
 
 
@@ -23,7 +23,13 @@ def check_output(output: Path | None, inputs: Iterable[Any], *, is_table: bool =
         return
     if output.exists() and any(is_path(one) and os.path.exists(one) and output.samefile(one) for one in inputs):
         raise ValueError(f"{output} is one of the inputs, and would be overwritten. Choose another name.")
-    if output.suffix.lower() in (*AUDIO_EXTENSIONS, ".xlsx", ".xls", ".ods", *(() if is_table else (".csv", ".tsv"))):
+    if output.suffix.lower() in (
+        *AUDIO_EXTENSIONS,
+        ".xlsx",
+        ".xls",
+        ".ods",
+        *(IMAGE_EXTENSIONS if is_table else (".csv", ".tsv")),
+    ):
         kind = "a table is written as .csv or .tsv" if is_table else "this is another kind of file"
         raise ValueError(f"The output's name ends in {output.suffix}, but {kind}. Choose another name.")
     nearest = next(folder for folder in output.absolute().parents if folder.exists())

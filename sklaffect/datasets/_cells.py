@@ -52,9 +52,9 @@ def _sheets(path: Path, sheet: str | None) -> dict[str, Rows]:
 
 def _splittings(path: Path, encoding: str | None) -> dict[str, Rows]:
     content = path.read_bytes()
-    text = content.decode(encoding or json.detect_encoding(content))  # UTF-8 or UTF-16, with or without a BOM
-    lines = io.StringIO(text, newline="").readlines()
-    return {mark: csv.reader(lines, delimiter=mark, skipinitialspace=True) for mark in _DELIMITERS}
+    encoding = encoding or json.detect_encoding(content)  # UTF-8 or UTF-16, with or without a BOM
+    texts = {mark: io.TextIOWrapper(io.BytesIO(content), encoding, newline="") for mark in _DELIMITERS}
+    return {mark: csv.reader(text, delimiter=mark, skipinitialspace=True) for mark, text in texts.items()}
 
 
 def _find_header(top: list[list[str]], wanted: Collection[str]) -> tuple[tuple[int, int], int]:

@@ -6,14 +6,14 @@ from sklearn.utils import Bunch
 
 
 def make_corpus(frame: pd.DataFrame, *, target: str | None = "label", groups: str | None = "speaker") -> Bunch:
-    """A corpus from a frame with an `audio` column. Loaders end with this call.
+    """A corpus from a frame with an `audio` or an `image` column. Loaders end with this call.
 
     Parameters
     ----------
     frame : DataFrame
         A row for each recording.
     target, groups : str or None
-        The columns of labels and of speakers.
+        The columns of labels and of speakers. A frame with no `speaker` column has no speakers.
 
     Examples
     --------
@@ -25,4 +25,13 @@ def make_corpus(frame: pd.DataFrame, *, target: str | None = "label", groups: st
     def column(name: str | None) -> np.ndarray | None:
         return None if name is None else frame[name].to_numpy(copy=True)
 
-    return Bunch(data=column("audio"), target=column(target), groups=column(groups), frame=frame)
+    data = column("audio" if "audio" in frame else "image")
+    speakers = column(None if groups == "speaker" and groups not in frame else groups)
+    return Bunch(data=data, target=column(target), groups=speakers, frame=frame)
+
+
+def with_official_fold(corpus: Bunch, train: str, test: str) -> Bunch:
+    """`corpus`, with `cv` from the rows of one `split` to those of another, if it has both."""
+    if all(map(len, fold := tuple(np.flatnonzero(corpus.frame["split"] == split) for split in (train, test)))):
+        corpus.cv = [fold]
+    return corpus

@@ -3,13 +3,12 @@
 import re
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
 from sklaffect._utils.files import StrPath
 from sklaffect._utils.messages import listing
-from sklaffect.datasets._corpus import make_corpus
+from sklaffect.datasets._corpus import make_corpus, with_official_fold
 from sklaffect.datasets._files import absolute, find_recordings
 
 _NAME = re.compile(r"(?P<label>[^/]+)/(?P<speaker>[^/]+)_nohash_\d+")
@@ -53,7 +52,4 @@ def load_speech_commands(path: StrPath) -> Bunch:
     rows = [
         {"audio": files[name], **m.groupdict(), "split": splits.get(name, "train")} for name, m in matches.items() if m
     ]
-    corpus = make_corpus(frame := pd.DataFrame(rows))
-    if all(map(len, fold := tuple(np.flatnonzero(frame["split"] == split) for split in ("train", "test")))):
-        corpus.cv = [fold]
-    return corpus
+    return with_official_fold(make_corpus(pd.DataFrame(rows)), "train", "test")

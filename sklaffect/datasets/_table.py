@@ -14,9 +14,13 @@ from sklaffect.datasets._cells import column_name, plain_digits, read_cells
 from sklaffect.datasets._corpus import make_corpus
 from sklaffect.datasets._files import absolute
 from sklaffect.datasets._spelling import check_spelling
-from sklaffect.io import AUDIO_EXTENSIONS
+from sklaffect.io import AUDIO_EXTENSIONS, IMAGE_EXTENSIONS
 
 AUDIO_NAMES = ("audio", "path", "filepath", "file_path", "file", "filename", "file_name")
+_PATH_COLUMNS = {
+    "audio": (AUDIO_NAMES, AUDIO_EXTENSIONS, "recording"),
+    "image": (("image", *AUDIO_NAMES[1:]), IMAGE_EXTENSIONS, "picture"),
+}
 _LIKE_SPEAKER = re.compile("speaker|spk|actor|subject|participant|person|talker|client")
 # Leading zeros make a cell a name. So does the form 3e1, which no program writes for a number.
 _WHOLE_NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,14})")
@@ -31,10 +35,12 @@ def load_table(
     groups: str | None = "speaker",
     *,
     audio: str | None = None,
+    image: str | None = None,
+    media: str = "auto",
     sheet: str | None = None,
     encoding: str | None = None,
 ) -> Bunch:
-    """Load the recordings that a CSV, TSV or spreadsheet file lists, one to a row.
+    """Load the recordings or pictures that a CSV, TSV or spreadsheet file lists, one to a row.
 
     Delimiters, title rows, blank rows, padding and the case of headers make no difference. Speakers are always text.
     Another column is numeric if every cell is a plain number, with a decimal point or comma, so `03` and `NA` stay
@@ -47,9 +53,11 @@ def load_table(
         The column of labels. None loads a table that has none.
     groups : str or None, default="speaker"
         The column of speakers. Under the default, a table with nothing like a speaker column loads without speakers.
-    audio : str, default=None
+    audio, image : str, default=None
         The column of paths, which may be Windows paths, and relative to the table's folder. By default it is found by
-        its name (audio, path, file, filename) and by its cells' extensions.
+        its name (audio or image, path, file, filename) and by its cells' extensions.
+    media : {"auto", "audio", "image"}, default="auto"
+        Which to look for. "auto" takes pictures where the table lists some, and no recordings.
     sheet : str, default=None
         The sheet, where several hold such a table.
     encoding : str, default=None
@@ -58,7 +66,7 @@ def load_table(
     Returns
     -------
     corpus : Bunch
-        Its `frame` has every column under a lower-case name, with the absolute paths in `audio`.
+        Its `frame` has every column under a lower-case name, with the absolute paths in `audio` or `image`.
 
     Raises
     ------
@@ -66,12 +74,16 @@ def load_table(
         With the rows, if files, labels or speakers are missing, or if two labels or speakers differ only by case.
     """
     table = absolute(path)
-    target, groups, audio = (None if name is None else column_name(str(name)) for name in (target, groups, audio))
+    check_choice("media", media, ("auto", *_PATH_COLUMNS))
+    media = "audio" if audio else "image" if image else media
+    target, groups, paths = (None if one is None else column_name(str(one)) for one in (target, groups, audio or image))
     try:
-        wanted = [name for name in (target, groups, audio, *AUDIO_NAMES) if name]
+        wanted = [name for name in (target, groups, paths, "image", *AUDIO_NAMES) if name]
         cells = read_cells(table, wanted, sheet=sheet, encoding=encoding)
+        if media == "auto":
+            media = "image" if _listing(cells, "image") and not _listing(cells, "audio") else "audio"
         groups = speaker_column(cells, groups, target)
-        frame = interpret(cells, audio or audio_column(cells), target, groups, table.parent)
+        frame = interpret(cells, paths or path_column(cells, media), target, groups, table.parent, media)
     except ValueError as error:
         raise ValueError(f"{table}: {error}") from None
     return make_corpus(frame, target=target, groups=groups)
@@ -88,28 +100,37 @@ def speaker_column(cells: pd.DataFrame, groups: str | None, target: str | None) 
     return None
 
 
-def audio_column(cells: pd.DataFrame) -> str:
-    def lists_recordings(name: str) -> bool:
-        return any(os.path.splitext(cell)[1].lower() in AUDIO_EXTENSIONS for cell in cells[name].head(20))
+def _listing(cells: pd.DataFrame, media: str) -> list[str]:
+    """The columns whose first cells have the extensions of `media`."""
+    extensions = _PATH_COLUMNS[media][1]
+    return [
+        name for name in cells if any(os.path.splitext(one)[1].lower() in extensions for one in cells[name].head(20))
+    ]
 
-    by_name, by_content = [name for name in AUDIO_NAMES if name in cells], list(filter(lists_recordings, cells))
+
+def path_column(cells: pd.DataFrame, media: str = "audio") -> str:
+    names, _, item = _PATH_COLUMNS[media]
+    by_name, by_content = [name for name in names if name in cells], _listing(cells, media)
     candidates = [name for name in by_name if name in by_content][:1] or by_content or by_name
     if len(candidates) != 1:
         raise ValueError(
-            f"it isn't clear which column lists the recordings: {listing(map(repr, candidates or cells))}. Call that "
-            "column 'path' in a header row, or name it with audio."
+            f"it isn't clear which column lists the {item}s: {listing(map(repr, candidates or cells))}. Call that "
+            f"column 'path' in a header row, or name it with {media}."
         )
     return candidates[0]
 
 
-def interpret(cells: pd.DataFrame, audio: str, target: str | None, groups: str | None, folder: Path) -> pd.DataFrame:
-    for what, name in {"recording": audio, "label": target, "speaker": groups}.items():
+def interpret(
+    cells: pd.DataFrame, paths: str, target: str | None, groups: str | None, folder: Path, media: str = "audio"
+) -> pd.DataFrame:
+    item = _PATH_COLUMNS[media][2]
+    for what, name in {item: paths, "label": target, "speaker": groups}.items():
         if name is not None:
             check_choice(f"{what} column", name, list(cells))
             if len(blank := cells.index[cells[name] == ""]):
                 raise ValueError(f"the {what} ({name!r}) is missing in rows {listing(blank)}. Fill in or remove them.")
-    columns = {"audio": locate(cells[audio], folder)}
-    for name in cells.columns.drop([audio, "audio"], errors="ignore"):
+    columns = {media: locate(cells[paths], folder, item)}
+    for name in cells.columns.drop([paths, media, "audio"], errors="ignore"):
         text = cells[name].str.normalize("NFC")
         columns[name] = text.astype(str) if name in (groups, "speaker") else _to_numbers(text)
         if name == target:

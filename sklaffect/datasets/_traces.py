@@ -12,7 +12,7 @@ from sklaffect._utils.messages import check_choice, listing
 from sklaffect.datasets._cells import column_name, read_cells
 from sklaffect.datasets._files import absolute
 from sklaffect.datasets._ratings import TIME_NAMES, Ratings, Trace, choose_dimensions, make_rated_corpus, read_traces
-from sklaffect.datasets._table import AUDIO_NAMES, audio_column, interpret, locate, speaker_column
+from sklaffect.datasets._table import AUDIO_NAMES, interpret, locate, path_column, speaker_column
 
 _FILE_NAMES = ("ratings", "trace", "traces", "annotation", "annotations")
 _AFFECT_NAMES = ("arousal", "activation", "valence", "dominance", "power", "expectation", "intensity", "liking")
@@ -71,7 +71,7 @@ def load_traces(
                 "it has neither a column 'time', in seconds, nor a column 'ratings' with the paths of tables that do. "
                 "Add one, or use load_table for one label a recording."
             )
-        audio, groups = audio or audio_column(cells), speaker_column(cells, groups, None)
+        audio, groups = audio or path_column(cells), speaker_column(cells, groups, None)
         keys = list(dict.fromkeys(name for name in (audio, groups, "rater", files) if name and name in cells))
         parts = [rows for _, rows in cells.groupby(keys or cells.columns[0], sort=False)]
         firsts = cells.loc[[rows.index[0] for rows in parts], cells.columns if files else keys]

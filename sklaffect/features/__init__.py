@@ -1,9 +1,11 @@
-"""Recordings to numbers."""
+"""Recordings and pictures to numbers."""
 
 from sklaffect.features._functionals import Functionals
 from sklaffect.features._is09 import IS09Features, SlidingIS09Features
 from sklaffect.features._mfcc import MFCC
 from sklaffect.features._pitch import MedianPitch
+from sklaffect.features._pixels import ImagePixels
+from sklaffect.features._pretrained.embedding import SpeechEmbedding
 from sklaffect.features._spectral import SpectralExtractor
 from sklaffect.features._spectrogram import Spectrogram
 from sklaffect.features._union import AudioUnion
@@ -13,8 +15,10 @@ __all__ = [
     "AudioUnion",
     "Functionals",
     "IS09Features",
+    "ImagePixels",
     "MedianPitch",
     "SlidingIS09Features",
     "SpectralExtractor",
     "Spectrogram",
+    "SpeechEmbedding",
 ]

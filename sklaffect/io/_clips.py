@@ -23,11 +23,27 @@ def has_rate(clip: Any) -> bool:
     )
 
 
-def clip_name(clip: Any, index: int | None = None) -> str:
-    """What to call a recording in a message: its path, or else its place in `X`."""
+def clip_name(clip: Any, index: int | None = None, *, bare: str = "The waveform") -> str:
+    """What to call a recording or a picture in a message: its path, or else its place in `X`."""
     if is_path(clip):
         return str(clip)
-    return "The waveform" if index is None else f"X[{index}]"
+    return bare if index is None else f"X[{index}]"
+
+
+def rows_of(X: Any, column: str, what: str) -> list[Any]:
+    """The items of a collection, or of a frame's only column or its `column`. There is at least one."""
+    if hasattr(X, "columns"):
+        columns = list(X.columns)
+        if column not in columns and len(columns) != 1:
+            raise ValueError(f"X has the columns {columns!s:.200}. Name the one that holds the {what}s {column!r}.")
+        X = X[column if column in columns else columns[0]]
+    if isinstance(X, np.ndarray) and X.shape[1:] == (1,) and X.dtype.kind not in "fiu":
+        X = X[:, 0]
+    if isinstance(X, dict | set) or not np.iterable(X):
+        raise ValueError(f"X is a {type(X).__name__}. Pass a list of {what}s, such as a corpus's data.")
+    if not (rows := list(X)):
+        raise ValueError(f"X is empty. Pass at least one {what}.")
+    return rows
 
 
 def as_clips(X: Any) -> list[Any]:
@@ -48,25 +64,12 @@ def as_clips(X: Any) -> list[Any]:
         )
     if has_rate(X):
         raise ValueError("X is one (waveform, rate) pair, and a list of recordings is needed. Pass [(waveform, rate)].")
-    if hasattr(X, "columns"):
-        columns = list(X.columns)
-        if "audio" not in columns and len(columns) != 1:
-            raise ValueError(f"X has the columns {columns!s:.200}. Name the one that holds the recordings 'audio'.")
-        X = X["audio" if "audio" in columns else columns[0]]
-    if isinstance(X, np.ndarray) and X.ndim > 1:
-        is_numeric = X.dtype.kind in "fiu"
-        if X.shape[1:] == (1,) and not is_numeric:
-            X = X[:, 0]
-        elif is_numeric and (X.ndim > 2 or 0 < X.shape[1] <= 8):
-            raise ValueError(
-                f"X has shape {X.shape}, and a numeric X must be (clips, samples). Pass one recording with channels "
-                "as [waveform], and several as a list."
-            )
-    if isinstance(X, dict | set) or not np.iterable(X):
-        raise ValueError(f"X is a {type(X).__name__}. Pass a list of paths or waveforms, such as a corpus's data.")
-    clips = list(X)
-    if not clips:
-        raise ValueError("X is empty. Pass at least one recording.")
+    if isinstance(X, np.ndarray) and X.dtype.kind in "fiu" and X.ndim > 1 and (X.ndim > 2 or 0 < X.shape[1] <= 8):
+        raise ValueError(
+            f"X has shape {X.shape}, and a numeric X must be (clips, samples). Pass one recording with channels "
+            "as [waveform], and several as a list."
+        )
+    clips = rows_of(X, "audio", "recording")
     if all(isinstance(clip, Real) for clip in clips[:100]):
         raise ValueError("X is one waveform, and a list of recordings is needed. Pass [waveform].")
     return clips

@@ -1,8 +1,10 @@
-"""Decoding a file's sound, a block at a time."""
+"""Opening a sound or video file, and decoding its sound a block at a time."""
 
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import groupby
+from typing import Any
 
 import av
 import numpy as np
@@ -10,10 +12,9 @@ import numpy as np
 from sklaffect._utils.files import StrPath
 
 _BLOCK = 1 << 15
-_OPTIONS = {
-    "protocol_whitelist": "none",  # a playlist must not open other files or addresses
-    "max_probe_packets": "1",  # most of the time spent on a short WAV would go to probing for a hidden codec
-}
+_SAFE = {"protocol_whitelist": "none"}  # a playlist must not open other files or addresses
+# Most of the time spent on a short WAV would go to probing for a hidden codec.
+_OPTIONS = {"audio": {**_SAFE, "max_probe_packets": "1"}, "video": _SAFE}
 
 
 def _drain(fifo: av.AudioFifo) -> np.ndarray:
@@ -23,35 +24,40 @@ def _drain(fifo: av.AudioFifo) -> np.ndarray:
     return samples.T if frame.format.is_planar else samples.reshape(frame.samples, -1)
 
 
-def decode(path: StrPath, max_duration: float) -> Iterator[tuple[np.ndarray, int]]:
-    """Yield `(samples, channels)` blocks of the first audio stream in its own number type, each with its rate."""
+@contextmanager
+def open_media(path: StrPath, kind: str, max_duration: float) -> Iterator[tuple[Any, Any]]:
+    """A file's container and its first "audio" or "video" stream. What goes wrong within becomes a ValueError."""
+    remedy = "Give a sound file such as WAV, FLAC or MP3." if kind == "audio" else "Give a video such as MP4 or WebM."
     try:
         # Given a name and not a file, FFmpeg would read it as a URL.
         with open(os.path.expanduser(path), "rb", buffering=0) as file:
             if not file.read(1):
                 raise ValueError("the file is empty. Copy or record it again.")
             file.seek(0)
-            with av.open(file, "r", container_options=_OPTIONS) as container:
-                if not container.streams.audio:
-                    raise ValueError("the file has no audio stream. Give a sound file, or a video with sound.")
+            with av.open(file, "r", container_options=_OPTIONS[kind]) as container:
+                if not (streams := getattr(container.streams, kind)):
+                    raise ValueError(f"the file has no {kind} stream. {remedy}")
                 check_duration((container.duration or 0) / av.time_base, max_duration)
-                frames = container.decode(container.streams.audio[0])
-                # Joined recordings can change their rate or channels partway.
-                for (rate, _), run in groupby(frames, lambda frame: (frame.sample_rate, frame.layout.nb_channels)):
-                    fifo = av.AudioFifo()
-                    for frame in run:
-                        frame.pts = None
-                        fifo.write(frame)
-                        if fifo.samples >= _BLOCK:
-                            yield _drain(fifo), rate
-                    if fifo.samples:
-                        yield _drain(fifo), rate
+                yield container, streams[0]
     except av.FFmpegError as error:
-        raise ValueError(
-            f"the file is not audio, or is damaged ({error.strerror}). Give a sound file such as WAV, FLAC or MP3."
-        ) from None
+        raise ValueError(f"the file is not {kind}, or is damaged ({error.strerror}). {remedy}") from None
     except OSError as error:
         raise ValueError(f"the file can't be opened ({error.strerror}). Check the path.") from None
+
+
+def decode(path: StrPath, max_duration: float) -> Iterator[tuple[np.ndarray, int]]:
+    """Yield `(samples, channels)` blocks of the first audio stream in its own number type, each with its rate."""
+    with open_media(path, "audio", max_duration) as (container, stream):
+        # Joined recordings can change their rate or channels partway.
+        for (rate, _), run in groupby(container.decode(stream), lambda one: (one.sample_rate, one.layout.nb_channels)):
+            fifo = av.AudioFifo()
+            for frame in run:
+                frame.pts = None
+                fifo.write(frame)
+                if fifo.samples >= _BLOCK:
+                    yield _drain(fifo), rate
+            if fifo.samples:
+                yield _drain(fifo), rate
 
 
 def check_duration(seconds: float, max_duration: float) -> None:

@@ -27,6 +27,11 @@ class EpisodicAccuracy(NamedTuple):
         mean, margin = float(per_class.mean()), float(stdtrit(len(per_class) - 1, 0.975) * per_class.sem())
         return cls(mean, max(mean - margin, 0.0), min(mean + margin, 1.0), per_class)
 
+    @classmethod
+    def of_answers(cls, answers: pd.DataFrame) -> "EpisodicAccuracy":
+        """From each query's `label` and `answer`."""
+        return cls.of((answers["label"] == answers["answer"]).groupby(answers["label"].to_numpy()).mean())
+
 
 def check_test(n_way: int, k_shot: int, n_episodes: int) -> None:
     """Raise unless these make a test."""
@@ -111,15 +116,38 @@ def episodic_accuracy(
         raise ValueError("Episodes need a FewShotClassifier, or a Pipeline that ends in one. Use another score.")
     y = column_or_1d(y)
     check_consistent_length(X, y, groups)
-    queries, support = draw_episodes(y, groups, n_way, k_shot, n_episodes, random_state)
-    network, inputs = split_last(getattr(model, "best_estimator_", model), X)
+    draw_episodes(y, groups, n_way, k_shot, 1, 0)  # refuses before anything is embedded
+    network, embeddings = embed_new_classes(model, X, y)
+    answers = run_episodes(network, embeddings, embeddings, y, groups, n_way, k_shot, n_episodes, random_state)
+    return EpisodicAccuracy.of_answers(answers)
+
+
+def embed_new_classes(model: Any, X: Any, y: np.ndarray) -> tuple[Any, np.ndarray]:
+    """A fitted few-shot model's network, and its embeddings of `X`. It must have been trained on none of `y`."""
+    network, inputs = split_last(model, X)
     network.check_is_fitted()
     if seen := sorted({*network.trained_classes_} & {*y}):
         raise ValueError(
             f"The model was trained on {len(seen)} of the test classes ({listing(seen, 5)}), so they aren't new. Split "
             "with ClassDisjointKFold."
         )
-    embeddings, cuts = np.asarray(network.transform(inputs)), range(_EPISODES_AT_ONCE, n_episodes, _EPISODES_AT_ONCE)
+    return network, np.asarray(network.transform(inputs))
+
+
+def run_episodes(
+    network: Any,
+    as_query: np.ndarray,
+    as_support: np.ndarray,
+    y: np.ndarray,
+    groups: Any,
+    n_way: int,
+    k_shot: int,
+    n_episodes: int,
+    random_state: Any,
+) -> pd.DataFrame:
+    """Each query's `label` and `answer`, given each row's embedding in either role."""
+    queries, support = draw_episodes(y, groups, n_way, k_shot, n_episodes, random_state)
+    cuts = range(_EPISODES_AT_ONCE, n_episodes, _EPISODES_AT_ONCE)
     batches = zip(np.split(queries, cuts), np.split(support, cuts), strict=True)
-    answers = np.concatenate([network.compare(embeddings[a], embeddings[b].mean(axis=2)).argmax(2) for a, b in batches])
-    return EpisodicAccuracy.of(pd.Series((answers == np.arange(n_way)).ravel()).groupby(y[queries.ravel()]).mean())
+    ways = np.concatenate([network.compare(as_query[a], as_support[b].mean(axis=2)).argmax(2) for a, b in batches])
+    return pd.DataFrame({"label": y[queries].ravel(), "answer": np.take_along_axis(y[queries], ways, 1).ravel()})

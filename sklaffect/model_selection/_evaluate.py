@@ -1,36 +1,30 @@
 """Cross-validating a model on speakers that it hasn't heard."""
 
+import time
 import warnings
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone, is_regressor
+from sklearn.base import is_regressor
 from sklearn.metrics import check_scoring, get_scorer_names
-from sklearn.pipeline import Pipeline
-from sklearn.utils.parallel import Parallel, delayed
 
-from sklaffect._utils.estimators import is_few_shot, last_step, predicts_traces, split_last
-from sklaffect._utils.fitting import fit_with_groups
+from sklaffect._utils.estimators import is_few_shot, media_of, predicts_traces
 from sklaffect._utils.messages import check_choice
-from sklaffect._utils.progress import progress
-from sklaffect.base import SequenceInput
 from sklaffect.exceptions import SpeakerLeakWarning
-from sklaffect.io import as_sequences, as_traces
-from sklaffect.metrics import episodic_accuracy
-from sklaffect.model_selection._continuous import ContinuousEvaluation
-from sklaffect.model_selection._evaluation import Evaluation
-from sklaffect.model_selection._extraction import extracted_once
-from sklaffect.model_selection._fewshot import EpisodicEvaluation, Tests, find_support_leak, most_ways, plan_tests
-from sklaffect.model_selection._protocols import Folds, find_leak, plan_folds, split_classes, tests_new_classes
+from sklaffect.io import clip_name
+from sklaffect.io._clips import rows_of
+from sklaffect.model_selection._comparison import Comparison
+from sklaffect.model_selection._fewshot import find_support_leak, most_ways, plan_tests
+from sklaffect.model_selection._folds import Task, run_folds
+from sklaffect.model_selection._pooling import pool
+from sklaffect.model_selection._protocols import find_leak, plan_folds, split_classes, tests_new_classes
+from sklaffect.model_selection._robustness import changed_copies
+from sklaffect.model_selection._search import with_search
+from sklaffect.model_selection._second_corpus import join_corpora
+from sklaffect.model_selection._settings import describe
 from sklaffect.model_selection._targets import as_column, as_targets
-
-
-class _Outcome(NamedTuple):
-    predicted: np.ndarray
-    probabilities: pd.DataFrame | None
-    scores: dict[str, float]
 
 
 def evaluate(
@@ -41,6 +35,9 @@ def evaluate(
     groups: Any = None,
     cv: Any = None,
     scoring: Any = None,
+    param_grid: Any = None,
+    test: Any = None,
+    robustness: bool = False,
     n_jobs: int | None = None,
     verbose: bool = False,
 ) -> Any:
@@ -51,9 +48,9 @@ def evaluate(
 
     Parameters
     ----------
-    model : classifier, regressor or Pipeline
-        It is cloned, and stays unfitted.
-    X : recordings or features
+    model : classifier, regressor or Pipeline, or a dict of them by name
+        It is cloned, and stays unfitted. Those of a dict are compared on the same folds.
+    X : recordings, pictures or features
     y : array of shape (n,)
         The labels, or a regressor's ratings or traces.
     groups : array of shape (n,), default=None
@@ -65,6 +62,13 @@ def evaluate(
     scoring : str, callable, list or dict, default=None
         More scores, in scikit-learn's forms, for each fold. A scorer gets the fold's model without its leading
         extractors, and their output. On new classes these are the tests, and must be `episodic_scorer`s.
+    param_grid : dict or list of dict, default=None
+        As for `GridSearchCV`. Each fold searches it on its own training speakers, for the best UAR, CCC or few-shot
+        accuracy. With a dict of models, give a dict of grids under the names of those to be searched.
+    test : corpus, default=None
+        Train on `X`, and test on this second corpus, in place of `cv`. A classifier uses the labels that both have.
+    robustness : bool, default=False
+        Also test in noise, 20 dB quieter, with silence around, and through a telephone's band.
     n_jobs : int, default=None
         Folds to work on at once.
     verbose : bool, default=False
@@ -73,7 +77,7 @@ def evaluate(
     Returns
     -------
     result : Evaluation, or ContinuousEvaluation for a regressor, or EpisodicEvaluation for new classes
-        Print it for a report.
+        Print it for a report, or pass it to `sklaffect.display.write_report`. A dict of models gives a `Comparison`.
 
     Warns
     -----
@@ -89,71 +93,57 @@ def evaluate(
     >>> result.protocol, result.uar > 0.5
     ('leave one speaker out', True)
     """
+    is_several = isinstance(model, Mapping)
+    models, grids = (dict(model), param_grid or {}) if is_several else ({"": model}, {"": param_grid})
+    first = _check_models(models, grids)
     if groups is None and isinstance(X, pd.DataFrame) and "speaker" in X:
         groups = X["speaker"]
-    y, is_continuous = as_targets(model, X, y), is_regressor(model)
+    y = as_targets(first, X, y)
     groups = None if groups is None else as_column(groups, "groups", "speaker", X)
-    if is_few_shot(model):
-        cv = split_classes(cv, y, most_ways(scoring))
-    folds, protocol = plan_folds(cv, y, groups, stratify=not is_continuous)
-    is_episodic = is_few_shot(model) and tests_new_classes(folds, y)
+    if test is None:
+        splitter = split_classes(cv, y, most_ways(scoring)) if is_few_shot(first) else cv
+        folds, protocol = plan_folds(splitter, y, groups, stratify=not is_regressor(first))
+        places = np.arange(len(y))
+    elif cv is not None:
+        raise ValueError("A second corpus is tested once, so there are no folds to choose. Leave one of them out.")
+    else:
+        X, y, groups, fold, tested, protocol = join_corpora(first, X, y, groups, test)
+        folds, places = [fold], np.concatenate([fold[0], tested])
+    is_episodic = is_few_shot(first) and tests_new_classes(folds, y)
     scorers: Any = (
-        plan_tests(scoring, y, groups, [test for _, test in folds]) if is_episodic else _make_scorers(scoring)
+        plan_tests(scoring, y, groups, [rows for _, rows in folds]) if is_episodic else _make_scorers(scoring)
     )
-    if (leak := find_support_leak(scorers, groups) if is_episodic else find_leak(folds, groups)) is not None:
+    leak = find_support_leak(scorers, groups) if is_episodic else find_leak(folds, groups, two_corpora=test is not None)
+    if leak is not None:
         warnings.warn(leak, SpeakerLeakWarning, stacklevel=2)
 
-    outcomes = _run_folds(
-        _run_episodes if is_episodic else _predict, model, X, y, groups, folds, scorers, n_jobs, verbose
-    )
-    if is_episodic:
-        return EpisodicEvaluation(outcomes, protocol=protocol, leak=leak)
-    predictions, probabilities, fold_scores = _pool(outcomes, folds, y, groups)
-    if not is_continuous:
-        return Evaluation(predictions, probabilities, fold_scores, protocol=protocol, leak=leak)
-    predictions, names = predictions.rename(columns={"label": "rated"}), getattr(last_step(model), "target_names", None)
-    return ContinuousEvaluation(predictions, fold_scores, names=names, protocol=protocol, leak=leak)
+    task, results = Task(y, groups, folds, scorers, is_episodic), {}
+    searched = {name: with_search(models[name], grid, y, groups, folds) for name, grid in grids.items() if grid}
+    for name, one in models.items():
+        start, changed = time.perf_counter(), changed_copies(one, X) if robustness else {}
+        outcomes = run_folds(searched.get(name, one), X, changed, task, n_jobs, verbose)
+        results[name] = result = pool(one, outcomes, task, places, protocol=protocol, leak=leak)
+        result.seconds, result.names = time.perf_counter() - start, _name_rows(one, X, task, places)
+        result.settings = describe(one, cv=cv, scoring=scoring, param_grid=grids.get(name))
+    return Comparison(results) if is_several else results[""]
 
 
-def _run_folds(
-    run: Callable[..., Any],
-    model: Any,
-    X: Any,
-    y: np.ndarray,
-    groups: Any,
-    folds: Folds,
-    scorers: Any,
-    n_jobs: int | None,
-    verbose: bool,
-) -> list[Any]:
-    """What `run` gives for each fold's fitted model and test rows."""
-    with extracted_once(model, X) as (rest, inputs):
-        if predicts_traces(model) and isinstance(rest[0] if isinstance(rest, Pipeline) else rest, SequenceInput):
-            # Here a mismatch is named by its place in all of y, and not in a fold.
-            as_traces(y, [len(sequence) for sequence in as_sequences(inputs)])
-        running = Parallel(n_jobs, return_as="generator")(
-            delayed(_fit_and_run)(run, clone(rest), inputs, y, groups, fold, scorers) for fold in folds
-        )
-        return list(progress(running, total=len(folds), label="Folds", unit="fold", show=verbose))
+def _check_models(models: dict[str, Any], grids: Any) -> Any:
+    """The first model, if all do one task."""
+    if (
+        len({(is_regressor(one), predicts_traces(one), is_few_shot(one), media_of(one)) for one in models.values()})
+        != 1
+    ):
+        raise ValueError("Give at least one model, and only models of one task: labels, ratings, traces or new words.")
+    for name in grids:
+        check_choice("model in param_grid, which needs a grid under each model's name:", name, list(models))
+    return next(iter(models.values()))
 
 
-def _fit_and_run(
-    run: Callable[..., Any],
-    model: Any,
-    X: Any,
-    y: np.ndarray,
-    groups: Any,
-    fold: tuple[np.ndarray, np.ndarray],
-    scorers: Any,
-) -> Any:
-    train, test = fold
-    fit_with_groups(model, _take(X, train), y[train], None if groups is None else groups[train])
-    return run(model, _take(X, test), y, groups, test, scorers)
-
-
-def _run_episodes(model: Any, X: Any, y: np.ndarray, groups: Any, test: np.ndarray, tests: Tests) -> dict[str, Any]:
-    speakers = None if groups is None else groups[test]
-    return {name: episodic_accuracy(model, X, y[test], **scorer.arguments(speakers)) for name, scorer in tests.items()}
+def _name_rows(model: Any, X: Any, task: Task, places: np.ndarray) -> pd.Series:
+    tested = np.unique(np.concatenate([test for _, test in task.folds]))
+    items = rows_of(X, media, "row") if (media := media_of(model)) else [None] * len(places)
+    return pd.Series([clip_name(items[row], places[row]) for row in tested], places[tested], object)
 
 
 def _make_scorers(scoring: Any) -> dict[str, Callable[..., float]]:
@@ -166,42 +156,3 @@ def _make_scorers(scoring: Any) -> dict[str, Callable[..., float]]:
         if not callable(scorer):
             check_choice("scoring", scorer, get_scorer_names())
     return {name: check_scoring(scoring=scorer) for name, scorer in named.items()}
-
-
-def _take(X: Any, rows: np.ndarray) -> Any:
-    if hasattr(X, "iloc"):
-        return X.iloc[rows]
-    return X[rows] if hasattr(X, "shape") else [X[row] for row in rows]
-
-
-def _predict(model: Any, X: Any, y: np.ndarray, groups: Any, test: np.ndarray, scorers: dict[str, Any]) -> _Outcome:
-    last, inputs = split_last(model, X)
-    probabilities = None
-    if hasattr(last, "predict_proba"):
-        probabilities = pd.DataFrame(last.predict_proba(inputs), test, last.classes_).reindex(
-            columns=np.unique(y), fill_value=0.0
-        )
-    scores = {name: scorer(model, X, y[test]) for name, scorer in scorers.items()}
-    return _Outcome(np.reshape(last.predict(inputs), y[test].shape), probabilities, scores)
-
-
-def _as_cells(values: np.ndarray) -> Any:
-    """Several ratings of one recording share a cell."""
-    return values if values.ndim == 1 else list(map(tuple, values.tolist()))
-
-
-def _pool(
-    outcomes: list[_Outcome], folds: Folds, y: np.ndarray, groups: np.ndarray | None
-) -> tuple[pd.DataFrame, pd.DataFrame | None, pd.DataFrame]:
-    """The predictions and probabilities in the order of `X`, and each fold's extra scores."""
-    tested = np.concatenate([test for _, test in folds])
-    columns = {
-        **({} if groups is None else {"speaker": groups[tested]}),
-        "fold": np.repeat(np.arange(len(folds)), [len(test) for _, test in folds]),
-        "label": _as_cells(y[tested]),
-        "predicted": _as_cells(np.concatenate([outcome.predicted for outcome in outcomes])),
-    }
-    tables = [outcome.probabilities for outcome in outcomes]
-    probabilities = None if any(table is None for table in tables) else pd.concat(tables).sort_index(kind="stable")
-    fold_scores = pd.DataFrame([outcome.scores for outcome in outcomes]).rename_axis("fold")
-    return pd.DataFrame(columns, tested).sort_index(kind="stable"), probabilities, fold_scores

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sklaffect.model_selection._report import Report
+from sklaffect.model_selection._report import RowResult
 from sklaffect.model_selection._scores import (
     SCORE_NAMES,
     bootstrap_intervals,
@@ -15,7 +15,7 @@ from sklaffect.model_selection._scores import (
 )
 
 
-class Evaluation(Report):
+class Evaluation(RowResult):
     """What `evaluate` found. Scores are pooled over the folds' predictions. Printing it gives a report.
 
     Attributes
@@ -37,14 +37,14 @@ class Evaluation(Report):
         For the same rows, a column for each class, where the model gives probabilities.
     fold_scores : DataFrame
         A row for each fold, and a column for each score that `scoring` asked for.
-    protocol : str
-        How the data was split.
-    speaker_independent : bool
-        Whether speakers were given, and none was on both sides of a split.
-    leak : str or None
-        Why not, if not.
+
+    The other attributes are those of `Result`.
     """
 
+    uar: float
+    accuracy: float
+    macro_f1: float
+    score_name = "uar"
     _scores = SCORE_NAMES
     _tables = ("per_class", "per_speaker", "confusion", "fold_scores")
 
@@ -59,10 +59,8 @@ class Evaluation(Report):
         counts = count_outcomes(units, labels, predicted, len(classes))
         total = counts.sum(axis=0)
 
-        self.uar, self.accuracy, self.macro_f1 = overall_scores(total).tolist()
-        self.intervals = dict(
-            zip(SCORE_NAMES, map(tuple, bootstrap_intervals(counts, overall_scores).tolist()), strict=True)
-        )
+        self._sums = counts
+        self._set_scores(overall_scores(total), bootstrap_intervals(counts, overall_scores))
         by_class = dict(zip(("precision", "recall", "f1"), class_scores(total), strict=True))
         self.per_class = pd.DataFrame({**by_class, "clips": total[1].astype(int)}, classes.rename("label"))
         if "speaker" in predictions:
@@ -71,10 +69,13 @@ class Evaluation(Report):
         cells = np.bincount(labels * len(classes) + predicted, minlength=len(classes) ** 2).reshape(len(classes), -1)
         self.confusion = pd.DataFrame(cells, classes.rename("label"), classes.rename("predicted"))
 
-    def __repr__(self) -> str:
+    def _score_of(self, sums: np.ndarray) -> np.ndarray:
+        return overall_scores(sums)[..., 0]
+
+    def _summary(self) -> tuple[list[str], pd.DataFrame, dict[str, pd.DataFrame | None]]:
         tables = {
             "By class": self.per_class,
             "Confusion (true labels in rows, predictions in columns)": self.confusion,
             "By speaker": self.per_speaker,
         }
-        return self._report("clips", f"{len(self.per_class)} classes", ("UAR", "Accuracy", "Macro-F1"), tables)
+        return *self._opening("clips", f"{len(self.per_class)} classes", ("UAR", "Accuracy", "Macro-F1")), tables

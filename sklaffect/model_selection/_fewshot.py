@@ -1,6 +1,5 @@
 """Testing a few-shot model on new classes, and the report of that."""
 
-import json
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from sklaffect._utils.messages import listing
 from sklaffect.metrics import episodic_scorer
 from sklaffect.metrics._episodes import EpisodicAccuracy, draw_episodes
 from sklaffect.metrics._scorers import EpisodicScorer
-from sklaffect.model_selection._report import format_tables
+from sklaffect.model_selection._report import Result
 
 Tests = dict[str, EpisodicScorer]
 
@@ -53,7 +52,7 @@ def plan_tests(scoring: Any, y: np.ndarray, groups: np.ndarray | None, test_rows
     return dict(zip(names, scorers, strict=True))
 
 
-class EpisodicEvaluation:
+class EpisodicEvaluation(Result):
     """What `evaluate` found for a few-shot model on new classes. Printing it gives a report.
 
     Attributes
@@ -64,33 +63,32 @@ class EpisodicEvaluation:
         Each test's accuracy, and its 95% interval over classes as low and high.
     per_class, fold_scores : DataFrame
         Each test's accuracy for each class, and for each fold.
-    protocol : str
     speaker_independent : bool
         Whether every query's speaker was kept out of its support. Training may have heard them say other classes.
-    leak : str or None
-        Why not, if not.
+
+    The other attributes are those of `Result`.
     """
 
-    def __init__(self, folds: list[dict[str, EpisodicAccuracy]], *, protocol: str, leak: str | None) -> None:
-        self.protocol, self.leak, self.speaker_independent = protocol, leak, leak is None
+    score_name, _scores, _tables = "accuracy", ("accuracy",), ("scores", "per_class", "fold_scores")
+
+    def __init__(self, folds: list[dict[str, EpisodicAccuracy]], **split: Any) -> None:
+        super().__init__(**split)
         tables = [pd.DataFrame({name: result.per_class for name, result in fold.items()}) for fold in folds]
         self.per_class = pd.concat(tables).groupby(level=0).mean().rename_axis("label")
         self.fold_scores = pd.DataFrame([table.mean() for table in tables]).rename_axis("fold")
         rows = [EpisodicAccuracy.of(column)[:3] for _, column in self.per_class.items()]
         self.scores = pd.DataFrame(rows, self.per_class.columns, ["accuracy", "low", "high"])
-        self.accuracy = rows[0][0]
+        self.score = self.accuracy = rows[0][0]
+        self.interval = rows[0][1:]
+        self._sums = np.column_stack([self.per_class.iloc[:, 0], np.ones(len(self.per_class))])
 
-    def to_dict(self) -> dict[str, Any]:
-        """Everything, in types that JSON can hold."""
-        tables = {name: getattr(self, name).to_json(orient="index") for name in ("scores", "per_class", "fold_scores")}
-        plain = {name: getattr(self, name) for name in ("protocol", "speaker_independent", "leak", "accuracy")}
-        return plain | {name: json.loads(table) for name, table in tables.items()}
+    def _score_of(self, sums: np.ndarray) -> np.ndarray:
+        return sums[..., 0] / sums[..., 1]
 
-    def __repr__(self) -> str:
-        speakers = "No query's speaker was in its support. Training may have heard them say other classes."
-        tables: dict[str, pd.DataFrame | None] = {
-            "Accuracy, and its 95% interval over classes": self.scores,
-            "The hardest classes": self.per_class.nsmallest(10, self.per_class.columns[0]),
-        }
-        title = f"{len(self.per_class)} classes, each tested by a model that never saw it: {self.protocol}"
-        return f"{title}\n{self.leak or speakers}{format_tables(tables)}"
+    def _summary(self) -> tuple[list[str], pd.DataFrame, dict[str, pd.DataFrame | None]]:
+        lines = [
+            f"{len(self.per_class)} classes, each tested by a model that never saw it: {self.protocol}",
+            self.leak or "No query's speaker was in its support. Training may have heard them say other classes.",
+        ]
+        hardest = self.per_class.nsmallest(10, self.per_class.columns[0])
+        return lines, self.scores.rename(index=str).rename_axis("classes"), {"The hardest classes": hardest}

@@ -36,13 +36,15 @@ def plan_folds(cv: Any, y: np.ndarray, groups: np.ndarray | None, *, stratify: b
     return folds, protocol.format(len(folds))
 
 
-def find_leak(folds: Folds, groups: np.ndarray | None) -> str | None:
+def find_leak(folds: Folds, groups: np.ndarray | None, *, two_corpora: bool = False) -> str | None:
     """Why the score isn't speaker-independent, if it isn't."""
     if groups is None:
         cause, remedy = "no speakers were given", "Give each recording's speaker as groups."
     elif shared := sorted({speaker for train, test in folds for speaker in set(groups[train]) & set(groups[test])}):
         cause = f"{len(shared)} speaker(s) are in both the training and the test part of a fold ({listing(shared, 5)})"
         remedy = "Leave cv out, or use a splitter that respects groups."
+        if two_corpora:
+            remedy = "Remove them from one corpus or, if they are different people, rename them."
     else:
         return None
     return f"The score is not speaker-independent, and is likely too high for new speakers: {cause}. {remedy}"

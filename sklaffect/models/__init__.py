@@ -7,10 +7,13 @@ if TYPE_CHECKING:
     from sklaffect.models._cnnrnn import CNNRNNClassifier as CNNRNNClassifier
     from sklaffect.models._context import HierarchicalContextRegressor as HierarchicalContextRegressor
     from sklaffect.models._crnn import CRNNClassifier as CRNNClassifier
+    from sklaffect.models._discriminant import DiscriminantClassifier as DiscriminantClassifier
     from sklaffect.models._fewshot import FewShotClassifier as FewShotClassifier
     from sklaffect.models._mlp import MLPClassifier as MLPClassifier
+    from sklaffect.models._multiscale import MultiscaleCNNBiLSTMClassifier as MultiscaleCNNBiLSTMClassifier
     from sklaffect.models._neural.classifier import BaseNeuralClassifier as BaseNeuralClassifier
     from sklaffect.models._neural.estimator import NeuralEstimator as NeuralEstimator
+    from sklaffect.models._neural.images import BaseImageClassifier as BaseImageClassifier
     from sklaffect.models._neural.regressor import BaseNeuralRegressor as BaseNeuralRegressor
     from sklaffect.models._neural.sequences import BaseSequenceClassifier as BaseSequenceClassifier
     from sklaffect.models._neural.sequences import SequenceNetwork as SequenceNetwork
@@ -23,15 +26,18 @@ if TYPE_CHECKING:
     from sklaffect.models._svm import SVMClassifier as SVMClassifier
 
 _HOMES = {
+    "BaseImageClassifier": "_neural.images",
     "BaseNeuralClassifier": "_neural.classifier",
     "BaseNeuralRegressor": "_neural.regressor",
     "BaseSequenceClassifier": "_neural.sequences",
     "BaseSequenceRegressor": "_neural.traces",
     "CNNRNNClassifier": "_cnnrnn",
     "CRNNClassifier": "_crnn",
+    "DiscriminantClassifier": "_discriminant",
     "FewShotClassifier": "_fewshot",
     "HierarchicalContextRegressor": "_context",
     "MLPClassifier": "_mlp",
+    "MultiscaleCNNBiLSTMClassifier": "_multiscale",
     "NeuralClassifier": "_own_module",
     "NeuralEstimator": "_neural.estimator",
     "NeuralRegressor": "_own_module",

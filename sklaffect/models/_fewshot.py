@@ -78,7 +78,7 @@ class FewShotClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Episo
         self.reject = reject
         self.unknown_label = unknown_label
 
-    def _train(self, X: Any, y: Any, groups: Any, classes: Any, epochs: int, *, anew: bool) -> Self:
+    def _train(self, X: Any, y: Any, groups: Any, classes: Any, epochs: int | None, *, anew: bool) -> Self:
         """Train, and enrol these classes alone: earlier prototypes would belong to the earlier weights."""
         self._check_rejection(())
         super()._train(X, y, groups, None, epochs, anew=anew)

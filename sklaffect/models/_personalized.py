@@ -169,12 +169,10 @@ class PersonalizedClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """The likeliest class of each clip or, for several labels, 1 for each that is likelier than not."""
-        probabilities = self.predict_proba(X)
-        return (
-            (probabilities > 0.5).astype(int)
-            if self.classifier_.multilabel_
-            else self.classes_[probabilities.argmax(axis=1)]
-        )
+        return self._decide(self.predict_proba(X))
+
+    def _decide(self, probabilities: np.ndarray) -> np.ndarray:
+        return self.classifier_._decide(probabilities)
 
     def adapt(self, X: Any, y: Any, **options: Any) -> Self:
         """Tune to one person, in place. The network that most of their clips go to is tuned, and then takes all clips.

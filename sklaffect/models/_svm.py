@@ -1,10 +1,10 @@
 """A one-against-rest SVM with calibrated probabilities."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -12,9 +12,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from sklaffect._svm.kernels import RBFKernel, rbf_times, scaled_gamma
 from sklaffect._svm.machine import Machine
 from sklaffect._utils.messages import check_positive
+from sklaffect.models._calibration import fit_temperature
 
-_FOLDS = 3
-_ENOUGH_HELD_OUT = 1000  # rows, to fit one temperature
 _PART_SIZE = 4096  # rows that a machine solves at a time, where the kernel is too large to keep
 
 
@@ -76,7 +75,7 @@ class SVMClassifier(ClassifierMixin, BaseEstimator):
         coef, self.intercept_ = self._train(kernel, labels, np.ones(len(X), bool))
         is_support = coef.any(axis=1)
         self.support_vectors_, self.dual_coef_ = kernel.X[is_support], coef[is_support]
-        self.temperature_ = self._calibrate(kernel, labels)
+        self.temperature_ = fit_temperature(labels, partial(self._held_out_logits, kernel, labels))
         return self
 
     def _train(self, kernel: RBFKernel, labels: np.ndarray, is_used: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -93,33 +92,10 @@ class SVMClassifier(ClassifierMixin, BaseEstimator):
             intercepts.append(machine.intercept())
         return np.column_stack(coef), np.array(intercepts)
 
-    def _calibrate(self, kernel: RBFKernel, labels: np.ndarray) -> float:
-        """The temperature with the least class-weighted log loss on held-out rows."""
-        # Each class is cut into runs, so that a corpus in speaker order is held out mostly by speaker.
-        counts, fold = np.bincount(labels), np.full(len(labels), -1)
-        for label in np.flatnonzero(counts > 1):
-            fold[labels == label] = np.arange(counts[label]) * _FOLDS // counts[label]
-        scores = np.zeros((len(labels), len(self.intercept_)))
-        is_scored = np.zeros(len(labels), bool)
-        for number in np.unique(fold[fold >= 0]):
-            is_held_out = fold == number
-            coef, intercepts = self._train(kernel, labels, ~is_held_out)
-            support = np.flatnonzero(coef.any(axis=1))
-            scores[is_held_out] = kernel.times(np.flatnonzero(is_held_out), support, coef[support]) + intercepts
-            is_scored |= is_held_out
-            if is_scored.sum() >= _ENOUGH_HELD_OUT:
-                break
-        # As in Platt's method, targets stop short of 1: a few right answers don't justify certainty.
-        doubt = 1 / (counts[labels, None] + 2)
-        targets = np.where(labels[:, None] == np.arange(len(counts)), 1 - doubt, doubt / (len(counts) - 1))
-        targets *= is_scored[:, None] / counts[labels, None]
-        logits = _logits(scores)
-        best = minimize_scalar(
-            lambda log: -(targets * log_softmax(logits / np.exp(log), axis=1)).sum(),
-            bounds=(-5, 5),
-            options={"xatol": 1e-3},
-        )
-        return float(np.exp(best.x)) if scores.any() else 1.0
+    def _held_out_logits(self, kernel: RBFKernel, labels: np.ndarray, is_held_out: np.ndarray) -> np.ndarray:
+        coef, intercepts = self._train(kernel, labels, ~is_held_out)
+        support = np.flatnonzero(coef.any(axis=1))
+        return _logits(kernel.times(np.flatnonzero(is_held_out), support, coef[support]) + intercepts)
 
     def _scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self)

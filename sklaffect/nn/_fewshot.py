@@ -49,6 +49,17 @@ class DenseEmbedding(MLP):
         super().__init__(n_features, size, hidden_layer_sizes, dropout)
 
 
+class FeatureWeights(nn.Module):
+    """A weight for each feature, starting from 1, for vectors that are good embeddings already."""
+
+    def __init__(self, n_features: int) -> None:
+        super().__init__()
+        self.weights = nn.Parameter(torch.ones(n_features))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x * self.weights
+
+
 class PrototypicalHead(nn.Module):
     """The negated squared Euclidean distance (Snell, Swersky and Zemel, 2017), times `scale`."""
 

@@ -18,6 +18,7 @@ _USUAL = {
     "numpy.dtype",
     "scipy.stats._distn_infrastructure.rv_continuous_frozen",
     "scipy.stats._distn_infrastructure.rv_discrete_frozen",
+    "sklaffect.callbacks.DecayingPenalty",
     "sklaffect.model_selection._split.ClassDisjointKFold",
     "sklearn.calibration._CalibratedClassifier",
     "sklearn.calibration._SigmoidCalibration",

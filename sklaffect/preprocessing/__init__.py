@@ -1,7 +1,10 @@
-"""Steps that give the kind of data that they take: recordings, sequences or features."""
+"""Steps that give the kind of data that they take: recordings, pictures, sequences or features."""
 
 from sklaffect.preprocessing._augmenter import Augmenter
+from sklaffect.preprocessing._detector import HOGDetector
+from sklaffect.preprocessing._faces import FaceCropper
 from sklaffect.preprocessing._framewise import FrameWise
+from sklaffect.preprocessing._jitter import ImageJitter
 from sklaffect.preprocessing._level import LevelNormalizer
 from sklaffect.preprocessing._masks import FeatureMasker
 from sklaffect.preprocessing._ratings import fuse_ratings
@@ -9,15 +12,20 @@ from sklaffect.preprocessing._silence import SilenceTrimmer
 from sklaffect.preprocessing._speaker import SpeakerScaler
 from sklaffect.preprocessing._warp import RandomWarp
 from sklaffect.preprocessing._wavelets import WaveletDenoiser
+from sklaffect.preprocessing._whitening import WithinClassWhitener
 
 __all__ = [
     "Augmenter",
+    "FaceCropper",
     "FeatureMasker",
     "FrameWise",
+    "HOGDetector",
+    "ImageJitter",
     "LevelNormalizer",
     "RandomWarp",
     "SilenceTrimmer",
     "SpeakerScaler",
     "WaveletDenoiser",
+    "WithinClassWhitener",
     "fuse_ratings",
 ]

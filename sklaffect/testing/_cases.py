@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from PIL import Image
 from sklearn.datasets import make_blobs
 
-from sklaffect.datasets import make_emotional_speech
+from sklaffect.datasets import make_emotional_speech, make_faces
 from sklaffect.io import object_array
 
 
@@ -77,6 +78,39 @@ def audio_case(folder: Path, *, with_speakers: bool) -> Case:
         {name: as_input([clip]) for name, clip in degenerate.items()},
         {name: as_input([clip]) for name, clip in invalid.items()} | {"a bare path": str(paths[0])},
     )
+
+
+def image_case(folder: Path) -> Case:
+    """Small pictures of unequal sizes, some of which are written to `folder`."""
+    corpus = make_faces(2, 2, random_state=0)
+    X = [face[: 48 - number] for number, face in enumerate(corpus.data)]
+    paths = [folder / f"face {number} é.png" for number in range(len(X))]
+    for path, face in zip(paths, X, strict=True):
+        Image.fromarray(face).save(path)
+    (folder / "text.png").write_text("not a picture")
+    forms = {
+        "Paths": paths,
+        "PIL images": [Image.fromarray(face).convert("RGBA") for face in X],
+        "floats": [face / 255 for face in X],
+        "RGB": [np.dstack([face] * 3) for face in X],
+        "a frame": pd.DataFrame({"image": object_array(X), "label": corpus.target}),
+    }
+    invalid = {
+        "NaN": [X[0] * np.nan],
+        "a missing file": [folder / "missing.png"],
+        "a file that isn't a picture": [folder / "text.png"],
+        "a bare path": str(paths[0]),
+    }
+    return Case(X, corpus.target, forms, {"black": [X[0] * 0], "one pixel": [X[0][:1, :1]]}, invalid)
+
+
+def pixel_case() -> Case:
+    """What `ImagePixels` gives."""
+    corpus = make_faces(2, 2, random_state=0)
+    X = corpus.data[:, None, ::2, ::2] / np.float32(255)
+    forms = {"float64": X.astype(np.float64), "lists": X.tolist(), "Fortran order": np.asfortranarray(X)}
+    invalid = {"another size": X[..., 1:], "NaN": X * np.nan, "pixels up to 255": X * 255, "paths": ["a.png"]}
+    return Case(X, corpus.target, forms, {"black": X * 0}, invalid)
 
 
 def table_case(*, is_regression: bool) -> Case:

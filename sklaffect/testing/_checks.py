@@ -18,11 +18,11 @@ from sklearn.utils import Bunch, get_tags
 from sklearn.utils.estimator_checks import check_estimator
 
 from sklaffect._utils.clock import count_rows
-from sklaffect._utils.estimators import last_step, parts, predicts_traces
-from sklaffect.base import AudioPreprocessor, AudioTransformer
+from sklaffect._utils.estimators import last_step, media_of, parts, predicts_traces
+from sklaffect.base import AudioPreprocessor
 from sklaffect.io._clips import is_path
 from sklaffect.persistence import load, save
-from sklaffect.testing._cases import Case, audio_case, sequence_case, table_case, with_traces
+from sklaffect.testing._cases import Case, audio_case, image_case, pixel_case, sequence_case, table_case, with_traces
 
 
 def check_component(component: Any, *arguments: Any) -> None:
@@ -41,7 +41,7 @@ def check_component(component: Any, *arguments: Any) -> None:
     Parameters
     ----------
     component : estimator, or a class or function that makes an estimator or a corpus
-        An estimator takes audio, sequences or a 2-D table. So does a recipe's Pipeline.
+        An estimator takes audio, pictures, sequences or a 2-D table. So does a recipe's Pipeline.
         Every `random_state` is set to 0.
     *arguments
         What the class or function needs, such as a dataset's path.
@@ -55,8 +55,12 @@ def check_component(component: Any, *arguments: Any) -> None:
     estimator.set_params(**{name: 0 for name in estimator.get_params() if name.split("__")[-1] == "random_state"})
     with TemporaryDirectory() as scratch:
         tags = get_tags(estimator[0] if isinstance(estimator, Pipeline) else estimator).input_tags
-        has_audio_step = any(isinstance(part, AudioTransformer) for part in members.values())
-        if not has_audio_step and not tags.two_d_array and tags.three_d_array:
+        has_audio_step = media_of(estimator) == "audio"
+        if media_of(estimator) == "image":
+            case = image_case(Path(scratch))
+        elif getattr(last_step(estimator), "takes_pixels", False):
+            case = pixel_case()
+        elif not has_audio_step and not tags.two_d_array and tags.three_d_array:
             case = sequence_case()
         elif has_audio_step or not tags.two_d_array:
             with_speakers = any(getattr(part, "reads_speakers", False) for part in members.values())

@@ -84,9 +84,11 @@ class BaseNeuralClassifier(ClassifierMixin, NeuralEstimator):
         return self._outputs(X).softmax(dim=1).numpy()
 
     def predict(self, X: Any) -> np.ndarray:
-        """The likeliest class of each row."""
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
+        """The likeliest class of each row or, where a row has several labels, 1 for each that is likelier than not."""
+        return self._decide(self.predict_proba(X))
+
+    def _decide(self, probabilities: np.ndarray) -> np.ndarray:
+        return self.classes_[probabilities.argmax(axis=1)]
 
 
 def check_labels(y: Any, *, warn: bool) -> np.ndarray:

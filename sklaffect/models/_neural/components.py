@@ -16,9 +16,9 @@ from torch import nn
 
 from sklaffect._utils.messages import check_choice
 from sklaffect._utils.params import keywords, takes_any_keyword
+from sklaffect._utils.runtime import is_available, resolve_device
 from sklaffect.models._neural.params import Params
 from sklaffect.models._neural.plain import from_plain, to_plain
-from sklaffect.models._neural.runtime import is_available, resolve_device
 
 # A module's class and its arguments, or a module that is already built and no arguments.
 Blueprint = tuple[Any, dict[str, Any]]

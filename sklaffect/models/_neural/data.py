@@ -8,7 +8,7 @@ import skorch
 import torch
 from torch import Tensor
 
-from sklaffect.models._neural.runtime import has_room
+from sklaffect._utils.runtime import has_room
 
 Batch = tuple[Any, Tensor | None]
 
@@ -46,6 +46,10 @@ class Rows(skorch.dataset.Dataset):
     def order(self) -> np.ndarray | None:
         """The rows in the order of `batches` outside training, where that differs from their own."""
         return None
+
+    def n_batches(self, batch_size: int) -> int:
+        """How many batches a pass has in training."""
+        return count_batches(len(self), batch_size)
 
     def batches(self, batch_size: int, *, training: bool) -> Iterator[Batch]:
         """One pass over the rows, shuffled in training."""

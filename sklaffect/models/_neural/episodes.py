@@ -33,6 +33,9 @@ class Episodes(Rows):
         scaled /= self.scale
         return torch.from_numpy(scaled)
 
+    def n_batches(self, batch_size: int) -> int:
+        return self.n_episodes
+
     def batches(self, batch_size: int, *, training: bool) -> Iterator[Batch]:
         if self.targets is None:
             for rows in self.inputs.split(max(_VALUES_AT_ONCE // self.inputs[0].numel(), 1)):

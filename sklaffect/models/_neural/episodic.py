@@ -11,11 +11,12 @@ from sklearn.utils.validation import validate_data
 from torch import Tensor, nn
 from torch.nn import functional
 
+from sklaffect._utils import runtime
 from sklaffect._utils.messages import check_choice, check_positive
 from sklaffect._utils.params import keywords
+from sklaffect._utils.scaling import safe_scale
 from sklaffect.features._dsp.spectra import resize_rows
 from sklaffect.io import as_sequences, holds_traces
-from sklaffect.models._neural import runtime
 from sklaffect.models._neural.classifier import check_labels
 from sklaffect.models._neural.components import Blueprint
 from sklaffect.models._neural.episodes import Episodes
@@ -94,7 +95,7 @@ class EpisodicNetwork(ClassifierMixin, NeuralEstimator):
             axes = (0, 2, 3) if X.ndim == 4 else 0
             mean, deviation = (statistic(axis=axes, keepdims=True, dtype=np.float64) for statistic in (X.mean, X.std))
             self.input_shape_, self.feature_mean_ = X.shape[1:], mean.astype(np.float32)
-            self.feature_scale_ = np.where(deviation > 1e-6 * np.abs(mean), deviation, 1).astype(np.float32)
+            self.feature_scale_ = safe_scale(mean, deviation).astype(np.float32)
         elif X.shape[1:] != tuple(self.input_shape_):
             raise ValueError(f"Each item of X has shape {X.shape[1:]}. In training it had {self.input_shape_}.")
         return X

@@ -1,6 +1,5 @@
 """Training and running a network as a scikit-learn estimator."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self
@@ -13,14 +12,15 @@ from sklearn.utils.validation import validate_data
 from skorch.callbacks import EarlyStopping
 from torch import Tensor
 
+from sklaffect._utils import runtime
 from sklaffect._utils.messages import check_choice, check_positive, check_share
 from sklaffect._utils.params import defaults
 from sklaffect.exceptions import StopTraining
-from sklaffect.models._neural import runtime
 from sklaffect.models._neural.components import Components
 from sklaffect.models._neural.data import Batch, Epochs, Rows
 from sklaffect.models._neural.holdout import hold_out
 from sklaffect.models._neural.optimizer import step_and_clear
+from sklaffect.models._neural.schedules import SCHEDULES, scheduled
 
 
 class NeuralEstimator(Components, ABC):
@@ -34,8 +34,9 @@ class NeuralEstimator(Components, ABC):
     ----------
     lr : float, default=1e-3
         The learning rate.
-    lr_schedule : {"constant", "cosine"}, default="constant"
-        "cosine" lowers the rate each epoch, from `lr` to nearly zero at `max_epochs`.
+    lr_schedule : {"constant", "cosine", "one-cycle"}, default="constant"
+        "cosine" lowers the rate each epoch, from `lr` to nearly zero at `max_epochs`. "one-cycle" raises it at each
+        batch for a tenth of the training, and then lowers it to zero, which suits a few long epochs.
     max_epochs : int, default=100
     batch_size : int, default=64
         Batches are evened out, so some are a little smaller. -1 uses all the rows.
@@ -81,7 +82,7 @@ class NeuralEstimator(Components, ABC):
         *,
         lr: float = 1e-3,
         lr_schedule: str = "constant",
-        max_epochs: int = 100,
+        max_epochs: Any = 100,
         batch_size: int = 64,
         optimizer: Any = torch.optim.AdamW,
         early_stopping: bool | str = True,
@@ -124,13 +125,18 @@ class NeuralEstimator(Components, ABC):
     def _check_params(self) -> None:
         super()._check_params()
         check_positive("lr", self.lr)
-        check_choice("lr_schedule", self.lr_schedule, ("constant", "cosine"))
+        self._count_epochs(1)
+        check_choice("lr_schedule", self.lr_schedule, SCHEDULES)
         check_share("validation_fraction", self.validation_fraction)
-        for name in ("max_epochs", "patience", "batch_size", "n_threads"):
-            if getattr(self, name) != -1 or name in ("max_epochs", "patience"):
+        for name in ("patience", "batch_size", "n_threads"):
+            if getattr(self, name) != -1 or name == "patience":
                 check_positive(name, getattr(self, name), whole=True)
         if not isinstance(self.mixed_precision, bool):
             check_choice("mixed_precision, which is neither True nor False:", self.mixed_precision, ["auto"])
+
+    def _count_epochs(self, n_rows: int) -> int:
+        check_positive("max_epochs", self.max_epochs, whole=True)
+        return self.max_epochs
 
     def _check_inputs(self, X: Any, *, reset: bool) -> np.ndarray:
         return validate_data(self, X, reset=reset, dtype=np.float32, order="C")
@@ -144,13 +150,13 @@ class NeuralEstimator(Components, ABC):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Train from new weights. `groups` are the speakers, whom early stopping then holds out whole."""
-        return self._train(X, y, groups, None, self.max_epochs, anew=not (self.warm_start and self.initialized_))
+        return self._train(X, y, groups, None, None, anew=not (self.warm_start and self.initialized_))
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, groups: Any = None, epochs: int | None = None) -> Self:
         """Train for up to `epochs` more, or `max_epochs`. The first call needs `classes` if `y` lacks some."""
-        return self._train(X, y, groups, classes, epochs or self.max_epochs, anew=not self.initialized_)
+        return self._train(X, y, groups, classes, epochs, anew=not self.initialized_)
 
-    def _train(self, X: Any, y: Any, groups: Any, classes: Any, epochs: int, *, anew: bool) -> Self:
+    def _train(self, X: Any, y: Any, groups: Any, classes: Any, epochs: int | None, *, anew: bool) -> Self:
         self._check_params()
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
@@ -164,6 +170,7 @@ class NeuralEstimator(Components, ABC):
             self._learn_targets(X, y, classes)
         targets, strata = self._encode(X, y)
         check_consistent_length(X, targets)
+        epochs = epochs or self._count_epochs(len(X))
         is_held = self._hold_out(strata, groups) if self.early_stopping else None
 
         with runtime.reproducible(self.seed_ + len(self.history_ or ()), device, self.n_threads):
@@ -174,7 +181,7 @@ class NeuralEstimator(Components, ABC):
             self._move_to_device()
             self._bfloat16 = runtime.uses_bfloat16(device, self.mixed_precision, on_cpu=self.gains_from_bfloat16)
             self.optimizer_.zero_grad()
-            self.notify("on_train_begin", X=X, y=targets)
+            self.notify("on_train_begin", X=X, y=targets, epochs=epochs)
             try:
                 self.fit_loop(X, targets, epochs, is_held)
             except StopTraining:
@@ -213,16 +220,13 @@ class NeuralEstimator(Components, ABC):
                 part: self._make_dataset(X[rows], y[rows]) for part, rows in (("train", ~is_held), ("valid", is_held))
             }
         shown = {f"dataset_{part}": datasets.get(part) for part in ("train", "valid")}
+        n_batches = datasets["train"].n_batches(self.batch_size)
         for epoch in range(epochs):
-            if self.lr_schedule == "cosine":
-                for group in self.optimizer_.param_groups:
-                    group["lr"] = (
-                        group.setdefault("peak_lr", group["lr"]) * (1 + math.cos(math.pi * epoch / epochs)) / 2
-                    )
+            train_step = scheduled(self.train_step, self.lr_schedule, self.optimizer_, epoch, epochs, n_batches)
             self.notify("on_epoch_begin", **shown)
             for part, dataset in datasets.items():
                 training = part == "train"
-                step = self.train_step if training else self.validation_step
+                step = train_step if training else self.validation_step
                 self.run_single_epoch(self.get_iterator(dataset, training), training, part, step)
             self.notify("on_epoch_end", **shown)
         return self

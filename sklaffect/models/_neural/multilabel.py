@@ -58,6 +58,5 @@ class Multilabel(BaseNeuralClassifier):
         """Probabilities `(n_samples, n_classes)`, in the order of `classes_`. Several labels each have their own."""
         return Tensor.sigmoid(self._outputs(X)).numpy() if self.multilabel_ else super().predict_proba(X)
 
-    def predict(self, X: Any) -> np.ndarray:
-        """The likeliest class of each row or, for several labels, 1 for each that is likelier than not."""
-        return (self.predict_proba(X) > 0.5).astype(int) if self.multilabel_ else super().predict(X)
+    def _decide(self, probabilities: np.ndarray) -> np.ndarray:
+        return (probabilities > 0.5).astype(int) if self.multilabel_ else super()._decide(probabilities)

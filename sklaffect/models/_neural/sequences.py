@@ -7,10 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from sklaffect._utils import runtime
 from sklaffect._utils.messages import check_positive
+from sklaffect._utils.scaling import safe_scale
+from sklaffect._utils.spill import empty_beside
 from sklaffect.base import SequenceInput
 from sklaffect.io import object_array
-from sklaffect.models._neural import runtime
 from sklaffect.models._neural.classifier import BaseNeuralClassifier
 from sklaffect.models._neural.data import Batch, Rows, count_batches
 from sklaffect.models._neural.estimator import NeuralEstimator
@@ -34,13 +36,17 @@ class Sequences(Rows):
         super().__init__(X, y, network.device_)
 
     def _to_tensor(self, X: np.ndarray) -> Tensor:
-        frames = np.concatenate([*X, self.mean[None]])  # the last row becomes the zeros that padding reads
+        frames = empty_beside(X, (int(self.lengths.sum()) + 1, len(self.mean)))
+        np.concatenate([*X, self.mean[None]], out=frames)  # the last row becomes the zeros that padding reads
         frames -= self.mean
         frames /= self.scale
         return torch.from_numpy(frames)
 
     def order(self) -> np.ndarray:
         return self.lengths.argsort(stable=True).numpy()
+
+    def n_batches(self, batch_size: int) -> int:
+        return count_batches(len(self if self.crop is None else self._rows_to_crop(self.crop)), batch_size)
 
     def batches(self, batch_size: int, *, training: bool) -> Iterator[Batch]:
         for rows, starts, lengths in self._random_crops(batch_size) if training else self._whole():
@@ -134,7 +140,7 @@ class SequenceNetwork(SequenceInput, NeuralEstimator):
             mean = sum(sequence.sum(axis=0, dtype=np.float64) for sequence in sequences) / n_frames
             deviation = np.sqrt(sum(np.square(sequence - mean).sum(axis=0) for sequence in sequences) / n_frames)
             self.feature_mean_ = np.asarray(mean, np.float32)
-            self.feature_scale_ = np.where(deviation > 1e-6 * np.abs(mean), deviation, 1).astype(np.float32)
+            self.feature_scale_ = safe_scale(mean, deviation).astype(np.float32)
         return sequences
 
     def _make_dataset(self, X: np.ndarray, targets: np.ndarray | None) -> Sequences:

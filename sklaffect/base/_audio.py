@@ -1,29 +1,23 @@
-"""The loop over recordings that all audio transformers share, and its kinds of output."""
+"""The bases of audio transformers, by their kind of output."""
 
-import os
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.pipeline import Pipeline
-from sklearn.utils import Tags
 
 from sklaffect._utils.files import StrPath
 from sklaffect._utils.messages import check_positive
 from sklaffect._utils.params import InheritedParams
-from sklaffect._utils.progress import progress
-from sklaffect.base._cache import ClipCache
+from sklaffect.base._media import MEMORY_LIMIT, MediaTransformer
 from sklaffect.base._sequences import SequenceOutput
 from sklaffect.exceptions import AudioError
-from sklaffect.io import MAX_DURATION, as_clips, clip_name, object_array
+from sklaffect.io import MAX_DURATION, as_clips, object_array
 from sklaffect.io._audio import read_waveform
-from sklaffect.io._clips import is_path
 
 
-class AudioTransformer(TransformerMixin, BaseEstimator, ABC):
+class AudioTransformer(MediaTransformer):
     """A transformer that treats each recording on its own. Subclass `AudioExtractor` or `AudioPreprocessor`.
 
     Attributes
@@ -34,105 +28,46 @@ class AudioTransformer(TransformerMixin, BaseEstimator, ABC):
         Recordings shorter than this many seconds are refused.
     """
 
+    media, _error = "audio", AudioError
     analysis_rate: int | None = None
     min_duration: float = 0.0
 
     # Defaults for a subclass whose constructor doesn't offer them.
     sample_rate: int = 16000
     max_duration: float = MAX_DURATION
-    n_jobs: int | None = None
-    memory: StrPath | None = None
-    verbose: bool = False
 
     @abstractmethod
     def _transform_clip(self, waveform: np.ndarray, sample_rate: int) -> np.ndarray:
         """The result for one mono float32 waveform, which must not be changed in place."""
 
-    @abstractmethod
-    def _join(self, results: list[np.ndarray]) -> np.ndarray:
-        """The output of `transform`, from each recording's result."""
-
     def _check_params(self) -> None:
-        """Raise if a parameter is out of range. Subclasses extend this."""
+        super()._check_params()
         check_positive("sample_rate", self.sample_rate, whole=True)
         check_positive("max_duration", self.max_duration)
-
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Check the parameters. Nothing is learnt, and `transform` works without this."""
-        self._check_params()
-        return self
-
-    def transform(self, X: Any) -> np.ndarray:
-        """Transform each recording.
-
-        Parameters
-        ----------
-        X : list, array, Series or frame of recordings
-            Each is a path, a waveform at `sample_rate`, or `(waveform, rate)`.
-
-        Raises
-        ------
-        AudioError
-            With every recording that can't be used.
-        """
-        self._check_params()
-        clips = as_clips(X)
-        cache = None if self.memory is None else ClipCache(self.memory, self)
-        # Threads spare waveforms a copy, but decoding holds the GIL too often for them.
-        prefer = "processes" if is_path(clips[0]) else "threads"
-        # A reused worker may be in another folder.
-        located = (os.path.join(os.getcwd(), os.path.expanduser(clip)) if is_path(clip) else clip for clip in clips)
-        outcomes = Parallel(self.n_jobs, prefer=prefer, return_as="generator")(
-            delayed(self._attempt)(clip, cache) for clip in located
-        )
-        results = list(progress(outcomes, total=len(clips), label=type(self).__name__, unit="clip", show=self.verbose))
-        problems = [
-            f"{clip_name(clip, index)}: {result}"
-            for index, (clip, result) in enumerate(zip(clips, results, strict=True))
-            if isinstance(result, str)
-        ]
-        if problems:
-            raise AudioError(problems)
-        return self._join(results)
 
     @property
     def _rate(self) -> int:
         return self.analysis_rate or self.sample_rate
 
-    def _attempt(self, clip: Any, cache: ClipCache | None) -> Any:
-        """The result for one recording, or else the reason that there is none."""
-        try:
-            return self._compute(clip) if cache is None else cache.fetch(clip, self._compute)
-        except ValueError as error:
-            return str(error)
+    def _items(self, X: Any) -> list[Any]:
+        return as_clips(X)
 
     def _read(self, clip: Any) -> np.ndarray:
         return read_waveform(clip, self.sample_rate, self._rate, self.max_duration)
 
-    def _compute(self, clip: Any) -> np.ndarray:
-        return self._analyse(self._read(clip))
+    def _compute(self, item: Any) -> np.ndarray:
+        return self._analyse(self._read(item))
 
-    def _analyse(self, waveform: np.ndarray) -> np.ndarray:
+    def _check_length(self, waveform: np.ndarray) -> np.ndarray:
         if len(waveform) < (minimum := round(self.min_duration * self._rate)):
             raise ValueError(
                 f"it lasts {len(waveform) / self._rate:.4g} s, and the minimum for {type(self).__name__} is "
                 f"{self.min_duration:g} s ({minimum} samples at {self._rate} Hz). Give a longer recording."
             )
-        return self._transform_clip(waveform, self._rate)
+        return waveform
 
-    @property
-    def treats_rows_alone(self) -> bool:
-        """Whether each row's output depends on that row alone, so that `evaluate` may run it outside the folds."""
-        return not self.__sklearn_tags__().requires_fit
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        kind = type(self)
-        tags.requires_fit = (kind.fit, kind.fit_transform) != (AudioTransformer.fit, AudioTransformer.fit_transform)
-        tags.input_tags.two_d_array = False
-        tags.input_tags.one_d_array = tags.input_tags.string = True
-        tags.transformer_tags.preserves_dtype = []
-        return tags
+    def _analyse(self, waveform: np.ndarray) -> np.ndarray:
+        return self._transform_clip(self._check_length(waveform), self._rate)
 
 
 class AudioPreprocessor(InheritedParams, AudioTransformer):
@@ -184,7 +119,10 @@ class AudioExtractor(InheritedParams, AudioTransformer):
     n_jobs : int, default=None
         Recordings to work on at once. -1 uses every core.
     memory : path, default=None
-        A folder in which to keep each recording's result, across fits, workers and runs.
+        A folder in which to keep each recording's result, across fits, workers and runs. Sequences past the first
+        gigabyte of a call then stay on disk, and a network trains on them from there.
+    memory_limit : float, default=50
+        The most gigabytes to keep in `memory`. The results that were used longest ago go first.
     verbose : bool, default=False
         Show a progress bar on long work.
 
@@ -214,6 +152,7 @@ class AudioExtractor(InheritedParams, AudioTransformer):
         max_duration: float = MAX_DURATION,
         n_jobs: int | None = None,
         memory: StrPath | None = None,
+        memory_limit: float = MEMORY_LIMIT,
         verbose: bool = False,
     ) -> None:
         self.preprocessor = preprocessor
@@ -221,6 +160,7 @@ class AudioExtractor(InheritedParams, AudioTransformer):
         self.max_duration = max_duration
         self.n_jobs = n_jobs
         self.memory = memory
+        self.memory_limit = memory_limit
         self.verbose = verbose
 
     def _preprocessing_steps(self) -> list[AudioPreprocessor]:
@@ -249,7 +189,10 @@ class AudioExtractor(InheritedParams, AudioTransformer):
         return waveform
 
     def _analyse(self, waveform: np.ndarray) -> np.ndarray:
-        result = np.ascontiguousarray(super()._analyse(waveform), np.float32)
+        return self._check_result(super()._analyse(waveform))
+
+    def _check_result(self, features: Any) -> np.ndarray:
+        result = np.ascontiguousarray(features, np.float32)
         if not np.isfinite(result).all():
             raise ValueError(f"{type(self).__name__} gives NaN or infinite features for it. Leave it out.")
         return result

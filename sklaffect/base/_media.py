@@ -1,0 +1,149 @@
+"""The loop over recordings or pictures that all media transformers share."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+
+from sklaffect._utils.files import StrPath
+from sklaffect._utils.messages import check_positive
+from sklaffect._utils.progress import progress
+from sklaffect.base._cache import DiskCache, ProcessCache, digest
+from sklaffect.exceptions import MediaError
+from sklaffect.io import clip_name
+from sklaffect.io._clips import is_path
+
+Outcome = Any  # a result, or the text of the reason that there is none
+MEMORY_LIMIT = 50.0  # GB
+
+
+class MediaTransformer(TransformerMixin, BaseEstimator, ABC):
+    """A transformer that treats each recording or picture on its own. Subclass one of its subclasses."""
+
+    media: str
+    _error: type[MediaError]
+    _together = 16  # the most items in one task of a worker
+
+    # Defaults for a subclass whose constructor doesn't offer them.
+    n_jobs: int | None = None
+    memory: StrPath | None = None
+    memory_limit: float = MEMORY_LIMIT
+    verbose: bool = False
+
+    @abstractmethod
+    def _items(self, X: Any) -> list[Any]:
+        """The rows of `X`, unread."""
+
+    @abstractmethod
+    def _compute(self, item: Any) -> Any:
+        """The result for one row. A ValueError says what is wrong with it."""
+
+    @abstractmethod
+    def _join(self, results: list[Any]) -> np.ndarray:
+        """The output of `transform`, from each row's result."""
+
+    def _check_params(self) -> None:
+        """Raise if a parameter is out of range. Subclasses extend this."""
+        check_positive("memory_limit", self.memory_limit)
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Check the parameters. Nothing is learnt, and `transform` works without this."""
+        self._check_params()
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Transform each recording or picture.
+
+        Parameters
+        ----------
+        X : list, array, Series or frame
+            A recording is a path, a waveform at `sample_rate`, or `(waveform, rate)`. A picture is a path, a PIL image
+            or an array.
+
+        Raises
+        ------
+        AudioError or ImageError
+            With every row that can't be used.
+        """
+        self._check_params()
+        items = self._items(X)
+        disk = None if self.memory is None else DiskCache(self.memory, self, self.memory_limit)
+        outcomes = progress(
+            self._outcomes(items, disk), total=len(items), label=type(self).__name__, unit="item", show=self.verbose
+        )
+        results = list(outcomes if disk is None else disk.collect(outcomes))
+        problems = [
+            f"{clip_name(item, index)}: {result}"
+            for index, (item, result) in enumerate(zip(items, results, strict=True))
+            if isinstance(result, str)
+        ]
+        if problems:
+            raise self._error(problems)
+        return self._join(results)
+
+    def _process_cache(self) -> ProcessCache | None:
+        """Where this process keeps results, for a transformer that is slow enough to want that."""
+        return None
+
+    def _outcomes(self, items: list[Any], disk: DiskCache | None) -> Iterator[Outcome]:
+        # A reused worker may be in another folder.
+        items = [os.path.join(os.getcwd(), os.path.expanduser(item)) if is_path(item) else item for item in items]
+
+        def in_workers(wanted: list[Any]) -> Iterator[Outcome]:
+            n_jobs = effective_n_jobs(self.n_jobs)
+            size = min(self._together, max(len(wanted) // (4 * n_jobs if n_jobs > 1 else 1), 1))
+            # Threads spare arrays a copy, but decoding holds the GIL too often for them.
+            prefer = "processes" if is_path(items[0]) else "threads"
+            tasks = (delayed(self._task)(wanted[start : start + size], disk) for start in range(0, len(wanted), size))
+            for outcomes in Parallel(self.n_jobs, prefer=prefer, return_as="generator")(tasks):
+                yield from outcomes
+
+        return _through(self._process_cache(), items, in_workers)
+
+    def _task(self, items: list[Any], disk: DiskCache | None) -> list[Outcome]:
+        return list(_through(disk, items, self._compute_all))
+
+    def _compute_all(self, items: list[Any]) -> Iterator[Outcome]:
+        return (attempt(self._compute, item) for item in items)
+
+    @property
+    def treats_rows_alone(self) -> bool:
+        """Whether each row's output depends on that row alone, so that `evaluate` may run it outside the folds."""
+        return not self.__sklearn_tags__().requires_fit
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        kind = type(self)
+        tags.requires_fit = (kind.fit, kind.fit_transform) != (MediaTransformer.fit, MediaTransformer.fit_transform)
+        tags.input_tags.two_d_array = False
+        tags.input_tags.one_d_array = tags.input_tags.string = True
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+
+def attempt(compute: Any, item: Any) -> Outcome:
+    """`compute(item)`, or else the text of its ValueError."""
+    try:
+        return compute(item)
+    except ValueError as error:
+        return str(error)
+
+
+def _through(cache: DiskCache | ProcessCache | None, items: list[Any], compute: Any) -> Iterator[Outcome]:
+    """Each item's outcome, in order: from `cache`, or else from one call of `compute`, and then stored."""
+    if cache is None:
+        yield from compute(items)
+        return
+    keys = [digest(item) for item in items]
+    stored: list[Any] = [None if key is None else cache.get(key) for key in keys]
+    computed = compute([item for item, result in zip(items, stored, strict=True) if result is None])
+    for key, result in zip(keys, stored, strict=True):
+        if result is None and not isinstance(result := next(computed), str) and key is not None:
+            cache.put(key, result)
+        yield result
+    next(computed, None)  # lets joblib finish

@@ -1,0 +1,204 @@
+"""A frozen speech encoder as a transformer."""
+
+import os
+from collections.abc import Iterator, Sequence
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from sklearn.utils import Tags
+
+from sklaffect._utils.clock import count_rows
+from sklaffect._utils.files import StrPath
+from sklaffect._utils.messages import check_choice, check_positive
+from sklaffect.base import AudioExtractor
+from sklaffect.base._cache import ProcessCache
+from sklaffect.base._media import Outcome, attempt
+from sklaffect.features._pretrained.pooling import ClockRows, PooledRow
+from sklaffect.features._pretrained.source import Source, locate
+from sklaffect.io import object_array
+
+if TYPE_CHECKING:
+    from sklaffect.features._pretrained.encoders import Encoder
+
+DEFAULT_MODEL = "openai/whisper-small"
+_RATE = 16000
+_CHUNK = 30 * _RATE  # the most that Whisper takes
+_SAMPLES_AT_ONCE = 1200 * _RATE  # read ahead, so that clips of like length can meet
+
+
+class SpeechEmbedding(AudioExtractor):
+    """Features from a frozen, pretrained speech encoder. It needs `pip install 'sklaffect[pretrained]'`.
+
+    It gives a row for each recording or, with `step`, a sequence on the clock of rating traces. Recordings are
+    encoded at their own length, in even pieces of at most 30 s. No code from a model's repository is ever run.
+
+    Parameters
+    ----------
+    model : str or path, default="openai/whisper-small"
+        A name on Hugging Face or a folder, of the Whisper, wav2vec 2.0, HuBERT or WavLM families.
+    layers : "all", int, float or sequence, default="all"
+        0 is the input of the first block, k the output of block k, and -1 the last. A float is a share of the depth,
+        which suits any model. No later block is loaded.
+    pooling : {"mean+std", "mean", "weighted"}, default="mean+std"
+        The statistics over time of each unit, where `step` is None. "weighted" is a mean that favours loud frames.
+    padding : (float, float), default=(0, 0)
+        Seconds of silence to put before and after each recording. Whisper tells single words far better with some.
+    step : float, default=None
+        Give a sequence, whose row k is the mean of the frames around `k * step` seconds.
+    revision : str, default=None
+        A commit, tag or branch. The default is the latest.
+    device : str, default="auto"
+        "auto" is CUDA where there is a card, and else the CPU.
+    mixed_precision : bool or "auto", default="auto"
+        Multiply in bfloat16, which moves features by about 2% of their spread. "auto" does so where that is quicker.
+    cache_size : float, default=2
+        Gigabytes of results that the process keeps, so that a search embeds each recording once. 0 keeps none.
+    **kwargs
+        The parameters of `sklaffect.base.AudioExtractor`, such as `preprocessor` and `memory`.
+
+    Attributes
+    ----------
+    revision_ : str
+        The commit that `fit` found, or a digest of the folder. A fitted or saved estimator uses no other.
+    """
+
+    analysis_rate, min_duration, _together = _RATE, 0.025, 256
+
+    def __init__(
+        self,
+        model: StrPath = DEFAULT_MODEL,
+        *,
+        layers: str | float | Sequence[float] = "all",
+        pooling: str = "mean+std",
+        padding: tuple[float, float] = (0.0, 0.0),
+        step: float | None = None,
+        revision: str | None = None,
+        device: Any = "auto",
+        mixed_precision: bool | str = "auto",
+        cache_size: float = 2.0,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.model = model
+        self.layers = layers
+        self.pooling = pooling
+        self.padding = padding
+        self.step = step
+        self.revision = revision
+        self.device = device
+        self.mixed_precision = mixed_precision
+        self.cache_size = cache_size
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        if not isinstance(self.model, str | os.PathLike):
+            raise ValueError(f"model is a {type(self.model).__name__}. Give a name on Hugging Face, or a folder.")
+        check_choice("pooling", self.pooling, ("mean+std", "mean", "weighted"))
+        if np.shape(self.padding) != (2,) or not all(0 <= seconds <= 30 for seconds in self.padding):
+            raise ValueError(f"padding is {self.padding!r}. Give the seconds before and after, such as (0.3, 1.2).")
+        check_positive("cache_size", self.cache_size, or_zero=True)
+        if self.step is not None:
+            check_positive("step", self.step)
+            if not 0.01 <= self.step <= 10:
+                raise ValueError(f"step is {self.step}. Give it in seconds, from 0.01 to 10.")
+        self._layers()
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Record the encoder's revision. Nothing is learnt, and `transform` works without this."""
+        self.__dict__.pop("revision_", None)
+        self._check_params()
+        source = self._source()
+        self._located, self.revision_ = (os.fspath(self.model), source.name), source.revision
+        return self
+
+    def _source(self) -> Source:
+        if not hasattr(self, "revision_"):
+            return locate(self.model, self.revision)
+        given, found = self._located  # a relative folder stays the one that it was at fit
+        return locate(found if os.fspath(self.model) == given else self.model, self.revision_)
+
+    def _layers(self) -> list[int]:
+        depth, wanted = self._source().n_layers, np.atleast_1d(np.array(self.layers, object)).tolist()
+        if wanted == ["all"]:
+            return list(range(depth + 1))
+        whole = [round(one * depth) if isinstance(one, float) and 0 <= one <= 1 else one for one in wanted]
+        if not whole or not all(isinstance(one, Integral) and -depth - 1 <= one <= depth for one in whole):  # type: ignore[operator]
+            raise ValueError(f"layers is {self.layers!r}. Give 'all', numbers from 0 to {depth}, or shares in 0..1.")
+        return sorted({int(one) % (depth + 1) for one in whole})
+
+    def _placement(self) -> tuple[Any, bool]:
+        from sklaffect._utils import runtime
+
+        device = runtime.resolve_device(self.device)
+        return device, runtime.uses_bfloat16(device, self.mixed_precision, on_cpu=True)
+
+    def _settings(self) -> dict[str, Any]:
+        """What results are cached under: the same before and after `fit`, wherever the encoder lies."""
+        placed = {"model": None, "revision": self._source().revision, "device": None, "layers": self._layers()}
+        return self.get_params(deep=False) | placed | {"mixed_precision": self._placement()[1]}
+
+    def _process_cache(self) -> ProcessCache | None:
+        return ProcessCache(self, self.cache_size) if self.cache_size else None
+
+    @property
+    def keeps_time(self) -> bool:  # type: ignore[override]
+        return self.step is not None
+
+    @property
+    def feature_names(self) -> list[str]:
+        units = [f"layer{layer}[{unit}]" for layer in self._layers() for unit in range(self._source().size)]
+        return units if self.keeps_time else [f"{unit}_{name}" for name in self.pooling.split("+") for unit in units]
+
+    def _compute_all(self, items: list[Any]) -> Iterator[Outcome]:
+        waiting: list[Outcome] = []
+        for number, item in enumerate(items, 1):
+            waiting.append(attempt(lambda clip: self._check_length(self._read(clip)), item))
+            if number == len(items) or sum(map(len, waiting)) > _SAMPLES_AT_ONCE:
+                results = iter(self._embed([one for one in waiting if not isinstance(one, str)]))
+                yield from (
+                    one if isinstance(one, str) else attempt(self._check_result, next(results)) for one in waiting
+                )
+                waiting = []
+
+    def _transform_clip(self, waveform: np.ndarray, sample_rate: int) -> np.ndarray:
+        return self._embed([waveform])[0]
+
+    def _encoder(self) -> "Encoder":
+        from sklaffect.features._pretrained.encoders import load_encoder  # imports torch and transformers
+
+        return load_encoder(self._source(), max(self._layers()), *self._placement())
+
+    def _embed(self, waveforms: list[np.ndarray]) -> list[np.ndarray]:
+        if not waveforms:
+            return []
+        encoder, pieces, places = self._encoder(), [], []
+        hop, middle = encoder.clock
+        pools = [
+            PooledRow(one, _RATE, self.pooling)
+            if self.step is None
+            else ClockRows(count_rows(len(one) / _RATE, self.step), self.step)
+            for one in waveforms
+        ]
+        before, after = (round(seconds * _RATE) for seconds in self.padding)
+        for pool, waveform in zip(pools, waveforms, strict=True):
+            waveform = np.pad(waveform, (before, after)) if before or after else waveform
+            size = -(-len(waveform) // -(-len(waveform) // _CHUNK))
+            pieces += [waveform[start : start + size] for start in range(0, len(waveform), size)]
+            places += [(pool, start - before) for start in range(0, len(waveform), size)]
+        for number, frames in encoder.embed(pieces, self._layers()):
+            pool, start = places[number]
+            pool.add(frames.flatten(1), (start + middle + hop * np.arange(len(frames))) / _RATE, hop / _RATE)
+        return [pool.result() for pool in pools]
+
+    def _join(self, results: list[np.ndarray]) -> np.ndarray:
+        return object_array(results) if self.keeps_time else np.stack(results)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """As in scikit-learn. Sequences stay as they are, since no frame can hold them."""
+        return super().set_output(transform="default" if self.keeps_time else transform)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        return tags
