@@ -41,7 +41,7 @@ def test_evaluate_agrees_with_python(corpus_folder, tmp_path):
     corpus = load_table(corpus_folder / "table.csv")
     expected = evaluate(make_recipe("emotion-svm"), corpus.data, corpus.target, groups=corpus.groups)
     output = run("evaluate", corpus_folder / "table.csv", "--json", "--predictions", tmp_path / "p.csv")
-    assert json.loads(output) == expected.to_dict()
+    assert json.loads(output) | {"seconds": expected.seconds} == expected.to_dict()
     written = pd.read_csv(tmp_path / "p.csv")
     assert written["path"].tolist() == corpus.data.tolist()
     np.testing.assert_allclose(written.filter(like="p_"), expected.probabilities, atol=1e-6)

@@ -105,9 +105,9 @@ def test_jitter_moves_each_picture_within_its_bounds():
 def test_the_largest_face_is_cropped_and_rows_stay_aligned():
     cropper = FaceCropper()
     (large, crop), (small, _) = cropper.find_faces(two_portraits())
-    for box, (x, y, side) in ((large, (315, 135, 135)), (small, (93, 143, 90))):  # read off the portrait
+    for box, (x, y, side) in ((large, (312, 132, 172)), (small, (92, 141, 115))):  # from hairline to chin
         np.testing.assert_allclose(
-            [np.mean(box[::2]), np.mean(box[1::2]), box[2] - box[0]], [x, y, side], atol=side / 6
+            [np.mean(box[::2]), np.mean(box[1::2]), box[2] - box[0]], [x, y, side], atol=side / 10
         )
     with pytest.warns(NoFaceWarning, match="1 of 3 pictures, in rows 1"):
         crops = cropper.set_params(n_jobs=2).transform([two_portraits(), BLANK, BLANK[:48, :48]])

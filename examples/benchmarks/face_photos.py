@@ -56,7 +56,10 @@ if __name__ == "__main__":
     for name, detector in detectors():
         start, found = time.perf_counter(), [FaceCropper(detector).find_faces(photo) for photo, _ in photos]
         seconds = (time.perf_counter() - start) / len(rows)
-        hits = [[crop for box, crop in faces if overlap(box, true) > 0.4] for faces, (_, true) in zip(found, photos, strict=True)]
+        hits = [
+            [crop for box, crop in faces if overlap(box, true) > 0.4]
+            for faces, (_, true) in zip(found, photos, strict=True)
+        ]
         is_found, n_false = np.array([bool(one) for one in hits]), sum(map(len, found)) - sum(map(len, hits))
         labels, true = model.predict([one[0] for one in hits if one]), corpus.target[rows][is_found]
         print(

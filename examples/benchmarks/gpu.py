@@ -1,4 +1,6 @@
-"""Every GPU test and benchmark, for every network that is installed. Usage: gpu.py [--device cuda] [--small]
+"""Every GPU test and benchmark, for every network that is installed and for SpeechEmbedding.
+
+Usage: gpu.py [NAME ...] [--device cuda] [--encoder NAME] [--small]. SpeechEmbedding's name is speech-embedding.
 
 With --device cpu it runs anywhere, which shows only that the script works. The inputs are synthetic.
 """
@@ -10,6 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import embedding
 import networks
 import numpy as np
 
@@ -57,6 +60,29 @@ def shares_one_card_between_two_jobs(model, X, y):
     np.testing.assert_allclose(*(search.fit(X, y).cv_results_["mean_test_score"] for search in searches), atol=1e-6)
 
 
+def embeds_as_on_the_cpu(model, X):
+    exact = [model.set_params(device=device, mixed_precision=False).transform(X) for device in (model.device, "cpu")]
+    np.testing.assert_allclose(*exact, atol=2e-3, rtol=2e-3)
+
+
+def embeds_closely_in_bfloat16(model, X):
+    found, exact = (model.set_params(mixed_precision=mixed).transform(X) for mixed in (True, False))
+    assert 0 < (error := np.std(found - exact) / np.std(exact)) < 0.05, f"The error is {error}."
+
+
+def embeds_alone_as_in_a_batch(model, X):
+    together, alone = model.transform(X), np.concatenate([model.transform([clip]) for clip in X])
+    assert (error := np.std(together - alone) / np.std(together)) < 1e-3, f"The error is {error}."
+
+
+def embedding_setting(encoder, device):
+    from sklaffect.features import SpeechEmbedding
+
+    return SpeechEmbedding(encoder, device=device, cache_size=0), embedding.recordings(None, 8)
+
+
+EMBEDDING = "speech-embedding"
+EMBEDDING_CHECKS = (embeds_as_on_the_cpu, embeds_closely_in_bfloat16, embeds_alone_as_in_a_batch)
 CHECKS = (
     agrees_with_the_cpu,
     learns_as_on_the_cpu,
@@ -69,6 +95,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
     parser.add_argument("--device", default="cuda")
+    parser.add_argument("--encoder", default="openai/whisper-small")
     parser.add_argument("--small", action="store_true", help="leave the throughput out")
     options = parser.parse_args()
 
@@ -80,15 +107,20 @@ if __name__ == "__main__":
         f"torch {torch.__version__} on",
         "the CPU" if options.device == "cpu" else torch.cuda.get_device_name(options.device),
     )
-    names, n_failed = options.names or [name for name, _ in networks.find_networks()], 0
+    names, n_failed = options.names or [*(name for name, _ in networks.find_networks()), EMBEDDING], 0
     for name in names:
-        for check in CHECKS:
+        for check in EMBEDDING_CHECKS if name == EMBEDDING else CHECKS:
             try:
-                check(*networks.setting(name, 200, 15, options.device))
+                if name == EMBEDDING:
+                    check(*embedding_setting(options.encoder, options.device))
+                else:
+                    check(*networks.setting(name, 200, 15, options.device))
                 print(f"  passed  {name} {check.__name__}", flush=True)
             except Exception as error:
                 print(f"  FAILED  {name} {check.__name__}: {error!r}", flush=True)
                 n_failed += 1
     if not options.small:
-        networks.run(names, options.device)
+        networks.run([name for name in names if name != EMBEDDING], options.device)
+        if EMBEDDING in names:
+            embedding.run(None, 1, options.encoder, options.device)
     sys.exit(n_failed > 0)

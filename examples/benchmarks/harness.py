@@ -29,6 +29,12 @@ def _measure(prepare: Callable, repeats: int) -> tuple[float, float, object]:
     return min(times), peak / _MAXRSS_PER_MB, result
 
 
+def measure(prepare: Callable, repeats: int) -> tuple[float, float, object]:
+    """The best time, the peak memory in MB and the result of the work that `prepare` returns."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_measure, prepare, repeats).result()
+
+
 def compare(title: str, contenders: dict[str, Callable], repeats: int = 3) -> list:
     """Print each contender's best time, peak memory and time over the first one's, and return their results.
 
@@ -37,8 +43,7 @@ def compare(title: str, contenders: dict[str, Callable], repeats: int = 3) -> li
     print(f"\n{title}")
     rows = []
     for name, prepare in contenders.items():
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-            rows.append(pool.submit(_measure, prepare, repeats).result())
+        rows.append(measure(prepare, repeats))
         seconds, peak, _ = rows[-1]
         print(f"  {name:<34}{seconds:9.3f} s{peak:8.0f} MB{seconds / rows[0][0]:8.1f} x", flush=True)
     return [result for *_, result in rows]

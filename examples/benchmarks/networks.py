@@ -2,6 +2,7 @@
 
 Usage: networks.py [--device cuda] [--set rnn=bigru] [NAME ...]. It finds every neural model, those of plugins too.
 The inputs are synthetic. Sequences have 100 to 1,000 frames, or the CRNN's 50 to 200, and are not cropped.
+Pictures are 48 by 48.
 """
 
 import argparse
@@ -58,6 +59,12 @@ def setting(name, n_rows, epochs, device, params=()):
         X = object_array(
             random.standard_normal((n, width), np.float32) + m for m, n in zip(means, lengths, strict=True)
         )
+    elif getattr(model, "takes_pixels", False):
+        model.set_params(**{"penalty": False} if "penalty" in model.get_params() else {})
+        X = (
+            random.random((7, 1, 6, 6), np.float32).repeat(8, 2).repeat(8, 3)[y]
+            + random.random((n_rows, 1, 48, 48), np.float32)
+        ) / 2
     else:
         X = (random.normal(size=(7, 384))[y] / 4 + random.normal(size=(n_rows, 384))).astype(np.float32)
     if getattr(model, "predicts_traces", False):
@@ -115,8 +122,9 @@ def run(names, device, params=()):
         if hasattr(plugins.get("models", name)(), "enroll"):  # plain skorch has no episodes
             episodes.run(device)
             continue
-        is_sequential = takes_sequences(plugins.get("models", name)())
-        for n_rows, epochs in [(200, 5), (3000, 1)] if is_sequential else [(500, 50), (100_000, 2)]:
+        model = plugins.get("models", name)()
+        is_heavy = takes_sequences(model) or getattr(model, "takes_pixels", False)
+        for n_rows, epochs in [(200, 5), (3000, 1)] if is_heavy else [(500, 50), (100_000, 2)]:
             arguments = name, n_rows, epochs, device, params
             contenders = {"sklaffect": partial(ours, *arguments), "plain skorch": partial(plain_skorch, *arguments)}
             found, expected = compare(f"{name} on {device}: {n_rows} rows, {epochs} epochs", contenders)
@@ -127,8 +135,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
     parser.add_argument("--device", default="cpu")
-    parser.add_argument(
-        "--set", action="append", default=[], type=lambda pair: pair.split("="), help="a text parameter"
-    )
+    parser.add_argument("--set", action="append", default=[], help="a parameter of ours, as text or a whole number")
     options = parser.parse_args()
-    run(options.names or [name for name, _ in find_networks()], options.device, options.set)
+    pairs = (pair.split("=") for pair in options.set)
+    params = [(name, int(text) if text.isdigit() else text) for name, text in pairs]
+    run(options.names or [name for name, _ in find_networks()], options.device, params)

@@ -4,6 +4,8 @@ import torch
 from torch import nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
 
+from sklaffect.nn import MultiscaleCNNBiLSTM
+
 
 def pad_batch(pairs):
     sequences = [torch.from_numpy(sequence) for sequence, _ in pairs]
@@ -79,7 +81,25 @@ class PackedCRNN(nn.Module):
         return self.output(pad_packed_sequence(self.lstm(packed)[0])[0].sum(dim=0) / lengths[:, None])
 
 
-REWRITTEN = {"CNNRNN": PackedCNNRNN, "CRNN": PackedCRNN}
+class UsualMultiscale(MultiscaleCNNBiLSTM):
+    """The same layers in the same order, in torch's usual layout."""
+
+    def __init__(self, **arguments):
+        super().__init__(**arguments)
+        self.to(memory_format=torch.contiguous_format)
+
+    def join(self, x):
+        states = self.bilstm(x[:, 0].transpose(0, 1))[1][0].transpose(0, 1).reshape(len(x), -1, *self.grid)
+        for layer in self.cnn:
+            if hasattr(layer, "convolutions"):
+                pooled = torch.cat([torch.max_pool2d(convolution(x), 2) for convolution in layer.convolutions], 1)
+                x = torch.cat([layer.norm(pooled).relu(), torch.max_pool2d(x, 2)], 1)
+            else:
+                x = layer(x)
+        return torch.cat([x, states], 1)
+
+
+REWRITTEN = {"CNNRNN": PackedCNNRNN, "CRNN": PackedCRNN, "MultiscaleCNNBiLSTM": UsualMultiscale}
 
 
 def as_usual(module, arguments):

@@ -116,6 +116,11 @@ class MediaTransformer(TransformerMixin, BaseEstimator, ABC):
         """Whether each row's output depends on that row alone, so that `evaluate` may run it outside the folds."""
         return not self.__sklearn_tags__().requires_fit
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Paths are stored as text, which any system can open."""
+        state = super().__getstate__()
+        return {name: os.fspath(value) if isinstance(value, os.PathLike) else value for name, value in state.items()}
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         kind = type(self)

@@ -124,7 +124,7 @@ def evaluate(
         outcomes = run_folds(searched.get(name, one), X, changed, task, n_jobs, verbose)
         results[name] = result = pool(one, outcomes, task, places, protocol=protocol, leak=leak)
         result.seconds, result.names = time.perf_counter() - start, _name_rows(one, X, task, places)
-        result.settings = describe(one, cv=cv, scoring=scoring, param_grid=grids.get(name))
+        result.settings = describe(one, cv=cv, scoring=scoring, param_grid=grids.get(name) or None)
     return Comparison(results) if is_several else results[""]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from sklaffect._utils.messages import check_choice, check_positive, check_share
+from sklaffect._utils.messages import check_choice, check_positive, check_share, check_sizes
 from sklaffect.io import object_array
 from sklaffect.models._neural.sequences import BaseSequenceClassifier
 from sklaffect.nn._cnnrnn import CNNRNN, HEADS
@@ -88,8 +88,7 @@ class CNNRNNClassifier(BaseSequenceClassifier):
                 f"channels is {self.channels} and l2 is {self.l2}. Give a width for each convolution, and a penalty "
                 "for each and one more for the recurrent layer."
             )
-        for width in self.channels:
-            check_positive("Each of channels", width, whole=True)
+        check_sizes("channels", self.channels)
         for strength in self.l2:
             check_positive("Each of l2", strength, or_zero=True)
 

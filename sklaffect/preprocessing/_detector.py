@@ -10,8 +10,8 @@ from sklearn.base import BaseEstimator
 from sklaffect._utils.messages import check_positive
 from sklaffect.exceptions import MissingExtraError
 
-# FER2013's frame around a face, in sides of dlib's box: the medians over its training faces.
-_SIDE, _RISE = 1.0, 0.0
+# FER2013's frame around a face, in sides of dlib's box: the medians over 111 of its training faces.
+_SIDE, _RISE = 1.16, 0.083
 _SECOND_LOOKS = (88, 94, 100)  # sides in pixels, which span one step of dlib's pyramid
 
 _local = threading.local()  # a detector keeps its last picture, so threads can't share one
