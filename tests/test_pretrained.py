@@ -202,6 +202,8 @@ def test_a_name_gives_the_hubs_commit_or_the_remedy(encoder, tmp_path, monkeypat
             huggingface_hub, "hf_hub_download", lambda *args, **kwargs: download(*args, **kwargs | local)
         )
         assert SpeechEmbedding("some/encoder").fit(None).revision_ == commit
+        huggingface_hub.hf_hub_download("some/encoder", "config.json", local_dir=tmp_path / "copy")
+        assert SpeechEmbedding(tmp_path / "copy", revision=commit).fit(None).get_feature_names_out().size == 320
         with pytest.raises(EncoderError, match="hf download"):
             SpeechEmbedding("some/other").fit(None)
         server.shutdown()

@@ -196,3 +196,10 @@ def test_predict_labels_windows(tmp_path):
         [2.7, 3.5, "loud", ""],
     ]
     assert pd.read_csv(io.StringIO(run(*line, 60)))["end"].tolist() == [3.5]
+
+
+@pytest.mark.parametrize("model", [DummyClassifier(), Ridge()])
+def test_speakers_who_are_numbered_in_turn_are_mixed_in_each_fold(model):
+    speakers = np.arange(96) // 4
+    predictions = evaluate(model, np.eye(96), np.arange(96) % 2, groups=speakers, cv=2).predictions
+    assert (predictions["speaker"] % 2).groupby(predictions["fold"]).mean().between(0.25, 0.75).all()

@@ -1,5 +1,6 @@
 """The enroll command's work."""
 
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,10 @@ import sklaffect
 from sklaffect import recipes
 from sklaffect._utils.estimators import is_few_shot, last_step, media_of
 from sklaffect._utils.messages import listing
-from sklaffect.cli._inputs import gather_files, read_corpus
+from sklaffect.cli._inputs import find_silent, gather_files, read_corpus
 from sklaffect.cli._outputs import check_output
 from sklaffect.datasets._spelling import check_spelling
-from sklaffect.io import AUDIO_EXTENSIONS, IMAGE_EXTENSIONS, is_silent
+from sklaffect.io import AUDIO_EXTENSIONS, IMAGE_EXTENSIONS
 
 
 def enroll(
@@ -31,7 +32,7 @@ def enroll(
         corpora = [read_corpus(path, model, **loader_options) for path in _check_labelled(data)]
         paths, labels = ([item for corpus in corpora for item in corpus[key].tolist()] for key in ("data", "target"))
     check_output(output, [model_file, *data, *paths], is_table=False)
-    if silent := [path for path in paths if media_of(model) == "audio" and is_silent(path)]:
+    if media_of(model) == "audio" and (silent := list(compress(paths, find_silent(paths)))):
         raise ValueError(f"{listing(silent)}: silence can't stand for a word. Record it again, or leave it out.")
     known = [] if replace or not is_few_shot(model) else last_step(model).classes_.tolist()
     labels = _like(known, labels)

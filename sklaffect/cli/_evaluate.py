@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.utils import Bunch
 
 from sklaffect import model_selection, plugins
-from sklaffect._utils.estimators import is_few_shot, predicts_traces
+from sklaffect._utils.estimators import is_few_shot, last_step, predicts_traces
 from sklaffect._utils.messages import check_choice
 from sklaffect._utils.params import keywords
 from sklaffect.cli._inputs import in_terminal, load_corpus, model_input
@@ -108,7 +108,7 @@ def evaluate(
     with ExitStack() as stack:
         for model in models.values():
             if predicts_traces(model):
-                model[-1].set_params(target_names=corpus.get("target_names"))
+                last_step(model).set_params(target_names=corpus.get("target_names"))
             stack.enter_context(in_terminal(model, jobs))
         stack.enter_context(warnings.catch_warnings())
         if not as_json:

@@ -15,10 +15,12 @@ from sklaffect import plugins
 from sklaffect._utils.estimators import last_step, media_of, parts, predicts_traces
 from sklaffect._utils.messages import check_choice
 from sklaffect.base import MediaTransformer
+from sklaffect.base._media import attempt
 from sklaffect.datasets import load_table
 from sklaffect.datasets._cells import TABLE_EXTENSIONS
 from sklaffect.datasets._files import absolute, find_recordings
-from sklaffect.io import holds_traces
+from sklaffect.exceptions import AudioError
+from sklaffect.io import holds_traces, is_silent
 
 
 def _dataset_name(path: Path, model: Any, dataset: str | None) -> str:
@@ -78,6 +80,14 @@ def gather_files(paths: Sequence[Path], media: str) -> pd.DataFrame:
             files = find_recordings(path, media) if path.is_dir() else [absolute(path)]
             frames.append({"path": [str(file) for file in files]})
     return pd.concat(map(pd.DataFrame, frames), join="inner", ignore_index=True)
+
+
+def find_silent(paths: Sequence[str]) -> list[bool]:
+    """Whether each recording is silent. All that can't be read are reported together."""
+    outcomes = [attempt(is_silent, path) for path in paths]
+    if problems := [outcome for outcome in outcomes if isinstance(outcome, str)]:
+        raise AudioError(problems)
+    return outcomes
 
 
 def model_input(models: Iterable[Any], recordings: Any, speakers: Any) -> Any:

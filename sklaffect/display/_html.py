@@ -13,7 +13,8 @@ _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2127; background: #fff; max-width: 62rem; margin: 2rem auto;
   padding: 0 1rem; overflow-wrap: anywhere }
 h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccd } h3 { margin: 1.6rem 0 .4rem; font-size: 1rem }
-.scroll { overflow: auto; max-height: 40rem } img { max-width: 100%; display: block } summary { cursor: pointer }
+.scroll { overflow: auto; max-height: 50rem; width: fit-content; max-width: 100% }
+img { max-width: 100%; display: block } summary { cursor: pointer }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; overflow-wrap: normal }
 th, td { padding: .2rem .7rem; border-bottom: 1px solid #e4e6ea; text-align: right }
 thead th { position: sticky; top: 0; background: #fff } tbody th { font-weight: 500 }

@@ -104,7 +104,8 @@ def _wrong_ratings(result: ContinuousEvaluation) -> Iterator[str]:
         return
     yield tag("h3", "Timelines")
     names = [str(name) for name in result.per_dimension.index]
-    for row, rank in {order[len(order) // 2]: "Middling", order[-1]: "Best", order[0]: "Worst"}.items():
+    ranks = {len(order) // 2: "Middling", len(order) - 1: "Best", 0: "Worst"}
+    for row, rank in ((order[place], ranks[place]) for place in sorted(ranks)):
         figure = _figure(0.8 + 1.6 * len(names))
         heading = f"{rank}: {PurePath(result.names[rows.index[row]]).name}"
         shown = TimelineDisplay(rated[row], predicted[row], step=result.step, target_names=names)

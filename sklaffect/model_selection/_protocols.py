@@ -27,6 +27,8 @@ def plan_folds(cv: Any, y: np.ndarray, groups: np.ndarray | None, *, stratify: b
         cv, protocol = (StratifiedKFold if stratify else KFold)(cv, shuffle=True, random_state=0), "{} shuffled folds"
     else:
         protocol = "leave one speaker out" if cv == n_speakers else "{} folds of whole speakers"
+        if cv != n_speakers:  # corpora often number men and women in turn, and dealing in order would part them
+            groups = np.random.RandomState(0).permutation(n_speakers or 0)[np.unique(groups, return_inverse=True)[1]]
     rows = np.arange(len(y))
     folds = [
         (rows[train], rows[test]) for train, test in make_folds(cv, rows, y, groups, stratify=stratify) if len(test)

@@ -1,6 +1,7 @@
 """Steps that give the kind of data that they take: recordings, pictures, sequences or features."""
 
 from sklaffect.preprocessing._augmenter import Augmenter
+from sklaffect.preprocessing._bounded import BoundedScaler
 from sklaffect.preprocessing._detector import HOGDetector
 from sklaffect.preprocessing._faces import FaceCropper
 from sklaffect.preprocessing._framewise import FrameWise
@@ -16,6 +17,7 @@ from sklaffect.preprocessing._whitening import WithinClassWhitener
 
 __all__ = [
     "Augmenter",
+    "BoundedScaler",
     "FaceCropper",
     "FeatureMasker",
     "FrameWise",

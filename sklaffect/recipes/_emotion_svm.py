@@ -1,11 +1,10 @@
 """Emotion from IS09 features, spectral percentiles and a support vector machine."""
 
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from sklaffect.features import MFCC, AudioUnion, Functionals, IS09Features, Spectrogram
 from sklaffect.models import SVMClassifier
-from sklaffect.preprocessing import LevelNormalizer, SilenceTrimmer
+from sklaffect.preprocessing import BoundedScaler, LevelNormalizer, SilenceTrimmer
 
 
 def emotion_svm() -> Pipeline:
@@ -17,4 +16,4 @@ def emotion_svm() -> Pipeline:
         preprocessor=make_pipeline(SilenceTrimmer(), LevelNormalizer(noise_db=30)),
     )
     # About half of what "scale" gives for the 936 features.
-    return make_pipeline(features, StandardScaler(), SVMClassifier(C=3.0, gamma=5e-4))
+    return make_pipeline(features, BoundedScaler(), SVMClassifier(C=3.0, gamma=1.25e-3))

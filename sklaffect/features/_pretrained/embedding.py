@@ -53,7 +53,8 @@ class SpeechEmbedding(AudioExtractor):
     mixed_precision : bool or "auto", default="auto"
         Multiply in bfloat16, which moves features by about 2% of their spread. "auto" does so where that is quicker.
     cache_size : float, default=2
-        Gigabytes of results that the process keeps, so that a search embeds each recording once. 0 keeps none.
+        Gigabytes of results that the process keeps where there is no `memory`, so that a search embeds each recording
+        once. 0 keeps none.
     **kwargs
         The parameters of `sklaffect.base.AudioExtractor`, such as `preprocessor` and `memory`.
 
@@ -139,7 +140,7 @@ class SpeechEmbedding(AudioExtractor):
         return self.get_params(deep=False) | placed | {"mixed_precision": self._placement()[1]}
 
     def _process_cache(self) -> ProcessCache | None:
-        return ProcessCache(self, self.cache_size) if self.cache_size else None
+        return ProcessCache(self, self.cache_size) if self.cache_size and self.memory is None else None
 
     @property
     def keeps_time(self) -> bool:  # type: ignore[override]

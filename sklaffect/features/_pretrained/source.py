@@ -34,7 +34,8 @@ def locate(model: StrPath, revision: str | None) -> Source:
         return _on_hub(model, revision)
     files = sorted(file for file in folder.absolute().iterdir() if file.suffix in (".json", ".safetensors", ".bin"))
     found = _digest(tuple((file, file.stat().st_size, file.stat().st_mtime_ns) for file in files))
-    if revision not in (None, found):
+    record = folder / ".cache/huggingface/download/config.json.metadata"  # where `hf download` notes the commit
+    if revision not in (None, found, *(record.read_text().split()[:1] if record.is_file() else ())):
         raise EncoderError(
             f"The encoder in {folder} is at revision {found}, and {revision} is needed. Restore its files, or fit the "
             "model again."
