@@ -115,3 +115,9 @@ def test_any_label_survives_any_delimiter(folder, label, delimiter):
     with (folder / "t.csv").open("w", newline="") as file:
         csv.writer(file, delimiter=delimiter).writerows([["label", "path"], [label, "wav/a.wav"]])
     assert load_table(folder / "t.csv").target.tolist() == [label]
+
+
+def test_a_name_that_macos_listed_is_found(tmp_path):
+    (tmp_path / "\u00e9.wav").touch()
+    (tmp_path / "table.csv").write_text("path,label\ne\u0301.wav,sad\n", "utf-8")
+    assert (tmp_path / "\u00e9.wav").samefile(load_table(tmp_path / "table.csv").data[0])

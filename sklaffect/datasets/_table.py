@@ -4,6 +4,7 @@ import os
 import re
 from itertools import takewhile
 from pathlib import Path, PureWindowsPath
+from unicodedata import normalize
 
 import pandas as pd
 from sklearn.utils import Bunch
@@ -169,10 +170,17 @@ def _check_numbers(text: pd.Series) -> None:
         )
 
 
+def _as_on_disk(path: str) -> str:
+    """macOS lists a letter and its accent apart, and other systems together."""
+    spellings = () if path.isascii() else (path, normalize("NFC", path), normalize("NFD", path))
+    return next(filter(os.path.isfile, spellings), path)
+
+
 def locate(cells: pd.Series, folder: Path, what: str = "recording") -> pd.Series:
     """Absolute paths. Those from another machine's drive are looked for in `folder`, by their longest tail."""
     paths = [os.path.join(folder, os.path.expanduser(cell.replace("\\", "/"))) for cell in cells]
     paths = [str(absolute(path)) if ".." in path else os.path.normpath(path) for path in paths]
+    paths = list(map(_as_on_disk, paths))
     lost = [row for row, path in enumerate(paths) if not os.path.isfile(path)]
     foreign = {row: path.parts for row in lost if (path := PureWindowsPath(cells.iloc[row])).drive}
     # Every path loses the same leading folders, so that two files never become one.

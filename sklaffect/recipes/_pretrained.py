@@ -49,5 +49,5 @@ def few_shot_pretrained(model: str = DEFAULT_MODEL) -> Pipeline:
     features = SpeechEmbedding(
         model, layers=(0.58, 0.66, 0.75, 0.83), pooling="weighted", padding=(0.3, 1.2), preprocessor=_trim_and_level(50)
     )
-    network = FewShotClassifier(FeatureWeights, max_epochs=4, mixed_precision=False, random_state=0)
+    network = FewShotClassifier(FeatureWeights, lr=1e-2, max_epochs=20, mixed_precision=False, random_state=0)
     return make_pipeline(features, WithinClassWhitener(), network)
