@@ -25,6 +25,8 @@ def _measure(prepare: Callable, repeats: int) -> tuple[float, float, object]:
         start = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - start)
+    if "joblib" in sys.modules:  # or this process would wait for its idle workers
+        sys.modules["joblib"].externals.loky.get_reusable_executor(reuse=True).shutdown()
     peak = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     return min(times), peak / _MAXRSS_PER_MB, result
 

@@ -6,6 +6,7 @@ Pictures are 48 by 48.
 """
 
 import argparse
+from ast import literal_eval
 from functools import partial
 
 import episodes
@@ -135,8 +136,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--set", action="append", default=[], help="a parameter of ours, as text or a whole number")
+    parser.add_argument("--set", action="append", default=[], help="a parameter of ours, as text or a number")
     options = parser.parse_args()
     pairs = (pair.split("=") for pair in options.set)
-    params = [(name, int(text) if text.isdigit() else text) for name, text in pairs]
+    params = [(name, literal_eval(text) if text[0].isdigit() else text) for name, text in pairs]
     run(options.names or [name for name, _ in find_networks()], options.device, params)
