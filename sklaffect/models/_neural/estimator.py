@@ -300,6 +300,11 @@ class NeuralEstimator(Components, ABC):
 
     def _outputs(self, X: Any) -> Tensor:
         outputs = self.forward(X).detach()
-        if not outputs.isfinite().all():
-            raise ValueError("The network gives NaN or infinite outputs. Scale the features as in training, or refit.")
+        check_finite([outputs.numpy()])
         return outputs
+
+
+def check_finite(outputs: list[np.ndarray]) -> None:
+    """Raise if a network's outputs are NaN or infinite."""
+    if not all(np.isfinite(one).all() for one in outputs):
+        raise ValueError("The network gives NaN or infinite outputs. Scale the features as in training, or refit.")

@@ -22,7 +22,9 @@ class Pictures(Rows):
         self.augment = network.augment
 
     def batches(self, batch_size: int, *, training: bool) -> Iterator[Batch]:
-        for x, targets in super().batches(batch_size, training=training):
+        # Prediction takes four batches at once, and pictures' maps in float32 are too large for that.
+        size = batch_size if training or batch_size < 0 else -(-batch_size // 8)
+        for x, targets in super().batches(size, training=training):
             deviation, mean = torch.std_mean(x, (1, 2, 3), correction=0, keepdim=True)
             x = (x - mean) / (deviation + _LEAST_CONTRAST)
             yield self.augment(x) if training and self.augment is not None else x, targets

@@ -15,7 +15,7 @@ from sklaffect.base import SequenceInput
 from sklaffect.io import object_array
 from sklaffect.models._neural.classifier import BaseNeuralClassifier
 from sklaffect.models._neural.data import Batch, Rows, count_batches
-from sklaffect.models._neural.estimator import NeuralEstimator
+from sklaffect.models._neural.estimator import NeuralEstimator, check_finite
 
 _FRAMES_AT_ONCE = 1 << 15  # outside training
 _JITTER = 0.1  # lengths are blurred by this share before sorting, so that batches differ between epochs
@@ -156,8 +156,7 @@ class SequenceNetwork(SequenceInput, NeuralEstimator):
             for batch in self.get_iterator(dataset):
                 rows = zip(compute(batch).numpy(force=True), batch[0]["lengths"].tolist(), strict=True)
                 found += [row[:length] if by_frame else row for row, length in rows]
-        if not all(np.isfinite(one).all() for one in found):
-            raise ValueError("The network gives NaN or infinite outputs. Scale the features as in training, or refit.")
+        check_finite(found)
         return object_array(found)[np.argsort(dataset.order())]
 
 
