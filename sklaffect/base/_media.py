@@ -145,10 +145,11 @@ def _through(cache: DiskCache | ProcessCache | None, items: list[Any], compute: 
         yield from compute(items)
         return
     keys = [digest(item) for item in items]
-    stored: list[Any] = [None if key is None else cache.get(key) for key in keys]
+    stored = [None if key is None else cache.get(key) for key in keys]
     computed = compute([item for item, result in zip(items, stored, strict=True) if result is None])
     for key, result in zip(keys, stored, strict=True):
-        if result is None and not isinstance(result := next(computed), str) and key is not None:
-            cache.put(key, result)
-        yield result
+        outcome: Outcome = next(computed) if result is None else result
+        if result is None and key is not None and not isinstance(outcome, str):
+            cache.put(key, outcome)
+        yield outcome
     next(computed, None)  # lets joblib finish
