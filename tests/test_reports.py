@@ -203,3 +203,9 @@ def test_speakers_who_are_numbered_in_turn_are_mixed_in_each_fold(model):
     speakers = np.arange(96) // 4
     predictions = evaluate(model, np.eye(96), np.arange(96) % 2, groups=speakers, cv=2).predictions
     assert (predictions["speaker"] % 2).groupby(predictions["fold"]).mean().between(0.25, 0.75).all()
+
+
+def test_a_file_in_both_corpora_is_refused_in_frames_too(corpus_folder):
+    corpus = load_table(corpus_folder / "table.csv")
+    with pytest.raises(ValueError, match=r"96 file.* in both corpora"):
+        evaluate(PLAIN, corpus.frame, corpus.target, test=Bunch(data=corpus.frame, target=corpus.target))

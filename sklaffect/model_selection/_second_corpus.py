@@ -44,14 +44,13 @@ def _usable_rows(model: Any, y: np.ndarray, tested: np.ndarray) -> tuple[np.ndar
 
 
 def _join_inputs(model: Any, first: Any, second: Any, is_used: np.ndarray) -> Any:
+    if (media := media_of(model)) is not None:
+        items = [as_clips(one) if media == "audio" else as_images(one) for one in (first, second)]
+        if both := sorted(set.intersection(*({str(one) for one in some if is_path(one)} for some in items))):
+            raise ValueError(f"{len(both)} file(s) are in both corpora: {listing(both, 3)}. Remove them from one.")
     if isinstance(first, pd.DataFrame) and isinstance(second, pd.DataFrame):
         return pd.concat([first, second], join="inner", ignore_index=True)[is_used]
-    if (media := media_of(model)) is None:
-        return np.concatenate([first, second])[is_used]
-    first, second = map(as_clips if media == "audio" else as_images, (first, second))
-    if both := sorted({str(one) for one in first if is_path(one)} & {str(one) for one in second if is_path(one)}):
-        raise ValueError(f"{len(both)} file(s) are in both corpora: {listing(both, 3)}. Remove them from one.")
-    return object_array([*first, *second])[is_used]
+    return (np.concatenate([first, second]) if media is None else object_array([*items[0], *items[1]]))[is_used]
 
 
 def join_corpora(model: Any, X: Any, y: np.ndarray, groups: np.ndarray | None, test: Any) -> Joined:
