@@ -39,6 +39,13 @@ def check_share(name: str, value: object, *, or_zero: bool = False) -> None:
         raise ValueError(f"{name} is a share, which must be below 1, but it is {value!r}.")
 
 
+def check_seconds(name: str, value: object, least: float, most: float) -> None:
+    """Raise unless `value` is a time from `least` to `most`."""
+    check_positive(name, value)
+    if not least <= value <= most:  # type: ignore[operator]
+        raise ValueError(f"{name} is {value}. Give it in seconds, from {least} to {most}.")
+
+
 def check_sizes(name: str, value: object, *, fewest: int = 0) -> None:
     """Raise unless `value` lists at least `fewest` whole numbers above zero."""
     if not isinstance(value, Collection) or len(value) < fewest:

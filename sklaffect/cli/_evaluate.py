@@ -27,8 +27,8 @@ _USERS_OWN = (None, "table", "folder", "traces")
 
 def _share_out(given: dict[str, Any], recipes: list[str], paper: bool) -> dict[str, dict[str, Any]]:
     """Each recipe's part of `given`: the parameters that it has. One that none has goes to all, and is refused."""
-    if len(recipes) == 1:
-        return {recipes[0]: given}
+    if len(recipes) == 1 or not given:
+        return dict.fromkeys(recipes, given)
     known = {
         name: {*keywords(plugins.get("recipes", name)), *build_recipe(name, paper, {}).get_params()} for name in recipes
     }
@@ -59,7 +59,7 @@ def _rename(corpora: list[Bunch], renamed: dict[str, str]) -> None:
 
 def _tell_speakers_apart(corpora: list[Bunch], datasets: tuple[str | None, str | None]) -> None:
     """Published corpora number their speakers alike. In the user's own, one name is taken for one person."""
-    if datasets[0] != datasets[1] and not set(datasets) <= set(_USERS_OWN):
+    if datasets[0] != datasets[1]:
         for corpus, name in zip(corpora, datasets, strict=True):
             if corpus.groups is not None and name not in _USERS_OWN:
                 corpus.groups = (f"{name} " + pd.Series(corpus.groups).astype(str)).to_numpy(object)

@@ -16,11 +16,11 @@ from sklaffect.cli._outputs import check_output, write_table
 from sklaffect.display import annotate_faces
 from sklaffect.io import VIDEO_EXTENSIONS, read_frames
 from sklaffect.io._images import read_picture
+from sklaffect.io._video import FRAME_STEP
 from sklaffect.preprocessing import FaceCropper
 
 _EDGES = ("left", "top", "right", "bottom")
 _FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
-_STEP = 0.2
 _UNREADABLE = "unreadable"
 
 
@@ -64,7 +64,7 @@ def predict_faces(
     if cropper is not None:
         cropper._check_params()
     files = progress(paths, total=len(paths), label="Files", unit="file", show=len(paths) > 1)
-    rows = (row for path in files for row in _rows(path, cropper, step or _STEP))
+    rows = (row for path in files for row in _rows(path, cropper, step or FRAME_STEP))
     table, numbers = label_rows(model, rows, 1 if cropper is None else 256)
     if (table["note"] == _UNREADABLE).all():
         raise ValueError("None of the files is a picture or a video that can be read.")

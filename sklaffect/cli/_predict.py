@@ -47,19 +47,20 @@ def predict(
         return
     check_plot(plot, model, paths, [model_file, *recordings])
     silent = find_silent(paths)
-    with in_terminal(model, jobs):
-        if predicts_traces(model):
-            traces = model.predict(model_input([model], paths, speakers))
-        else:
-            sources = zip(paths, silent, repeat(None) if speakers is None else speakers, strict=False)
-            rows = (
-                _whole(sources) if window is None else _windows(sources, window, step or window, working_rate(model)[0])
-            )
-            labelled = label_rows(model, rows, len(paths) if window is None else max(int(_SECONDS_AT_ONCE / window), 1))
     if predicts_traces(model):
+        with in_terminal(model, jobs):
+            traces = model.predict(model_input([model], paths, speakers))
         _write_traces(model, paths, silent, traces, output, plot)
+        return
+    sources = zip(paths, silent, repeat(None) if speakers is None else speakers, strict=False)
+    if window is None:
+        rows, at_once = _whole(sources), len(paths)
     else:
-        write_table(*labelled, output)
+        rows = _windows(sources, window, step or window, working_rate(model)[0])
+        at_once = max(int(_SECONDS_AT_ONCE / window), 1)
+    with in_terminal(model, jobs):
+        labelled = label_rows(model, rows, at_once)
+    write_table(*labelled, output)
 
 
 def _whole(sources: Sources) -> Iterator[Row]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sklaffect._utils.messages import check_positive
+from sklaffect._utils.messages import check_seconds
 from sklaffect.base import AudioExtractor, AudioSequenceExtractor
 from sklaffect.features._dsp.frames import FRAME, RATE
 from sklaffect.features._dsp.is09 import FEATURE_NAMES, is09_features, sliding_is09_features
@@ -66,10 +66,8 @@ class SlidingIS09Features(AudioSequenceExtractor):
 
     def _check_params(self) -> None:
         super()._check_params()
-        for name, least, most in (("window", 0.02, 600), ("step", 0.01, 10)):
-            check_positive(name, value := getattr(self, name))
-            if not least <= value <= most:
-                raise ValueError(f"{name} is {value}. Give it in seconds, from {least} to {most}.")
+        check_seconds("window", self.window, 0.02, 600)
+        check_seconds("step", self.step, 0.01, 10)
 
     def _transform_clip(self, waveform: np.ndarray, sample_rate: int) -> np.ndarray:
         return sliding_is09_features(waveform, self.window, self.step)

@@ -10,11 +10,12 @@ from sklaffect.exceptions import ImageError
 from sklaffect.io._audio import MAX_DURATION
 from sklaffect.io._decode import check_duration, open_media
 
+FRAME_STEP = 0.2  # seconds
 VIDEO_EXTENSIONS = frozenset(f".{name}" for name in "3gp avi flv m4v mkv mov mp4 mpeg mpg ogv webm wmv".split())  # noqa: SIM905
 
 
 def read_frames(
-    path: StrPath, step: float = 0.2, *, max_duration: float = MAX_DURATION
+    path: StrPath, step: float = FRAME_STEP, *, max_duration: float = MAX_DURATION
 ) -> Iterator[tuple[float, np.ndarray]]:
     """Yield a video's first frame in every `step` seconds, as its time and upright uint8 `(height, width, 3)`.
 

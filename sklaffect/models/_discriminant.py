@@ -6,12 +6,12 @@ import numpy as np
 from scipy.linalg import solve
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sklaffect._utils.messages import check_positive
 from sklaffect._utils.scaling import safe_scale
 from sklaffect.models._calibration import fit_temperature
+from sklaffect.models._classes import number_classes
 
 
 class DiscriminantClassifier(ClassifierMixin, BaseEstimator):
@@ -46,10 +46,7 @@ class DiscriminantClassifier(ClassifierMixin, BaseEstimator):
         """Train on `X` `(n_samples, n_features)` and the labels `y`."""
         check_positive("alpha", self.alpha)
         X, y = validate_data(self, X, y, dtype=np.float64, copy=True)
-        check_classification_targets(y)
-        self.classes_, labels = np.unique(y, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise ValueError(f"Training needs at least two classes, and y has one class: {self.classes_[0]}.")
+        self.classes_, labels = number_classes(y)
         mean = X.mean(axis=0)
         scale = safe_scale(mean, X.std(axis=0)) * np.sqrt(X.shape[1])
         X -= mean

@@ -6,13 +6,13 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sklaffect._svm.kernels import RBFKernel, rbf_times, scaled_gamma
 from sklaffect._svm.machine import Machine
 from sklaffect._utils.messages import check_positive
 from sklaffect.models._calibration import fit_temperature
+from sklaffect.models._classes import number_classes
 
 _PART_SIZE = 4096  # rows that a machine solves at a time, where the kernel is too large to keep
 
@@ -64,10 +64,7 @@ class SVMClassifier(ClassifierMixin, BaseEstimator):
         if self.gamma != "scale":
             check_positive("gamma, unless it is 'scale',", self.gamma)
         X, y = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(y)
-        self.classes_, labels = np.unique(y, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise ValueError(f"Training needs at least two classes, and y has one class: {self.classes_[0]}.")
+        self.classes_, labels = number_classes(y)
 
         self.mean_ = X.mean(axis=0)
         self.gamma_ = scaled_gamma(X) if self.gamma == "scale" else float(self.gamma)

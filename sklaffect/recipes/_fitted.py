@@ -20,10 +20,7 @@ def enroll(model: Any, X: Any, y: Any, replace: bool = False) -> Any:
     """
     if not is_few_shot(model):
         raise ValueError("Only a few-shot model can enrol classes. Train one, such as the recipe 'few-shot'.")
-    model = deepcopy(getattr(model, "best_estimator_", model))
-    network, inputs = split_last(model, X)
-    network.enroll(inputs, y, replace=replace)
-    return model
+    return _changed_copy(model, "enroll", X, y, replace=replace)
 
 
 def adapt(model: Any, X: Any, y: Any, **options: Any) -> Any:
@@ -40,7 +37,11 @@ def adapt(model: Any, X: Any, y: Any, **options: Any) -> Any:
     """
     if not callable(getattr(last_step(model), "adapt", None)):
         raise ValueError("This model can't adapt. Train one that can, such as the recipe 'emotion-personalized'.")
+    return _changed_copy(model, "adapt", X, y, **options)
+
+
+def _changed_copy(model: Any, method: str, X: Any, y: Any, /, **options: Any) -> Any:
     model = deepcopy(getattr(model, "best_estimator_", model))
     network, inputs = split_last(model, X)
-    network.adapt(inputs, y, **options)
+    getattr(network, method)(inputs, y, **options)
     return model

@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 
 from sklaffect._utils.clock import count_rows
 from sklaffect._utils.files import StrPath
-from sklaffect._utils.messages import check_choice, check_positive
+from sklaffect._utils.messages import check_choice, check_positive, check_seconds
 from sklaffect.base import AudioExtractor
 from sklaffect.base._cache import ProcessCache
 from sklaffect.base._media import Outcome, attempt
@@ -100,9 +100,7 @@ class SpeechEmbedding(AudioExtractor):
             raise ValueError(f"padding is {self.padding!r}. Give the seconds before and after, such as (0.3, 1.2).")
         check_positive("cache_size", self.cache_size, or_zero=True)
         if self.step is not None:
-            check_positive("step", self.step)
-            if not 0.01 <= self.step <= 10:
-                raise ValueError(f"step is {self.step}. Give it in seconds, from 0.01 to 10.")
+            check_seconds("step", self.step, 0.01, 10)
         self._layers()
 
     def fit(self, X: Any, y: Any = None) -> Self:
