@@ -4,13 +4,16 @@ from collections.abc import Sequence
 
 __all__ = [
     "AudioError",
+    "DamagedFileWarning",
     "EncoderError",
     "ImageError",
     "MediaError",
     "MissingExtraError",
     "ModelFileError",
     "NoFaceWarning",
+    "NoSpeechWarning",
     "PluginError",
+    "RecordingWarning",
     "SpeakerLeakWarning",
     "StopTraining",
 ]
@@ -59,6 +62,31 @@ class MissingExtraError(ImportError):
 
 class NoFaceWarning(UserWarning):
     """No face was found in some pictures, which are used whole."""
+
+
+class RecordingWarning(UserWarning):
+    """Some recordings could be used, but not as they should be. The message names the first of them.
+
+    Attributes
+    ----------
+    rows : list of int
+        The places of all of them in `X`.
+    """
+
+    template: str
+    rows: list[int]
+
+
+class NoSpeechWarning(RecordingWarning):
+    """No speech was found in some recordings, which are used whole."""
+
+    template = "No speech was found in {}. Each is used whole, and what a model says of it means nothing."
+
+
+class DamagedFileWarning(RecordingWarning):
+    """Part of the sound or picture in some files is lost. The rest is used."""
+
+    template = "Something is damaged or missing in {}. The rest is used, as a player would play it."
 
 
 class ModelFileError(ValueError):

@@ -19,6 +19,7 @@ _BUILT_IN = {
         "is09": "sklaffect.features:IS09Features",
         "median-pitch": "sklaffect.features:MedianPitch",
         "mfcc": "sklaffect.features:MFCC",
+        "prosody": "sklaffect.features:ProsodyFeatures",
         "sliding-is09": "sklaffect.features:SlidingIS09Features",
         "spectrogram": "sklaffect.features:Spectrogram",
         "speech-embedding": "sklaffect.features:SpeechEmbedding",

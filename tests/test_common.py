@@ -17,7 +17,7 @@ from sklaffect.datasets import make_corpus
 from sklaffect.feature_selection import SVMRFE
 from sklaffect.features import MFCC, Functionals, IS09Features
 from sklaffect.models import CRNNClassifier, NeuralClassifier, SpeakerCNNClassifier
-from sklaffect.preprocessing import FeatureMasker, ImageJitter, RandomWarp
+from sklaffect.preprocessing import Augmenter, FeatureMasker, ImageJitter, RandomWarp
 from sklaffect.recipes import make_recipe
 from sklaffect.testing import check_component
 from sklaffect.testing._networks import check_no_stray_tensors
@@ -25,6 +25,11 @@ from sklaffect.testing._networks import check_no_stray_tensors
 # Arguments that an estimator requires, and variants with code of their own.
 CASES = {
     "AudioUnion": [{"branches": [("is09", IS09Features()), ("mfcc", make_pipeline(MFCC(), Functionals()))]}],
+    "AugmentedPipeline": [
+        {"steps": [("is09", IS09Features()), ("scaler", StandardScaler())], "augmenter": Augmenter()}
+    ],
+    "SpeechDetector": [{}, {"keep_time": True}],
+    "LevelNormalizer": [{}, {"window": 1, "noise_db": 40}],
     "SpeakerScaler": [{"extractor": IS09Features()}],
     "FrameWise": [{"transformer": StandardScaler()}, {"transformer": SVMRFE(2)}],
     "Functionals": [{}, {"percentiles": [10, 50]}],

@@ -95,7 +95,10 @@ def test_attention_finds_the_frames_that_count():
 
 def test_adapting_removes_a_speakers_offset_from_long_recordings_only():
     X, y = late_traces([2500] * 3, delay=0)
-    model, (new_X, _) = quick(label_context=False, max_epochs=3).fit(X, y), late_traces([15000, 50], seed=1)
+    model, (new_X, _) = (
+        quick(label_context=False, max_epochs=3, adapt="auto").fit(X, y),
+        late_traces([15000, 50], seed=1),
+    )
     long, short = (np.mean(moved - plain) for moved, plain in zip(*map(model.predict, (new_X + 1, new_X)), strict=True))
     assert model.adapt_ == 60 and long < 3 and short > 12
 

@@ -7,8 +7,8 @@ import scipy
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sklaffect._dsp.is09 import is09_contours
 from sklaffect.features import IS09Features
-from sklaffect.features._dsp.is09 import is09_contours
 
 
 def features_of(waveform):

@@ -28,6 +28,7 @@ from sklaffect.datasets import load_table
 from sklaffect.display import write_report
 from sklaffect.exceptions import SpeakerLeakWarning
 from sklaffect.features import IS09Features
+from sklaffect.io import load_audio
 from sklaffect.model_selection import evaluate
 from sklaffect.model_selection._robustness import changed_copies
 from sklaffect.models import MLPClassifier
@@ -97,12 +98,21 @@ def test_a_second_corpus_is_tested_on_the_labels_that_both_have(corpus):
         evaluate(PLAIN, X, y, groups=groups, test=Bunch(**test | {"target": np.arange(len(test.data)) % 2}))
 
 
-def test_the_changes_are_what_they_say():
+def test_the_changes_are_what_they_say(corpus):
     noise = np.random.default_rng(0).normal(0, 0.1, 64000).astype(np.float32)
-    noisy, quiet, padded, telephone = (np.asarray(one[0][0]) for one in changed_copies(PLAIN, [noise]).values())
-    assert [np.std(noisy - noise), quiet.std()] == pytest.approx([0.01, 0.01], rel=0.02)
-    np.testing.assert_array_equal(padded, np.pad(noise, 24000))
-    power = np.abs(np.fft.rfft(telephone)[:32000].reshape(80, -1)).mean(1) / np.abs(np.fft.rfft(noise)).mean()
+    copies = changed_copies(PLAIN, [noise, *corpus.data])
+    changed = {name: load_audio(clips[0]) for name, clips in copies.items()}
+    for name in ("coloured noise", "babble"):
+        assert 20 * np.log10(np.std(changed[name] - noise) / 0.1) == pytest.approx(-15, abs=0.1)
+    np.testing.assert_allclose(changed["20 dB quieter"], noise / 10)
+    room_tone = changed["room tone around"] - np.pad(noise, (32000, 16000))
+    assert 20 * np.log10([room_tone[:32000].std(), room_tone.std()]) == pytest.approx([-55, -55], abs=1.5)
+    assert len(changed["a pause"]) == 64000 + 20800
+    assert np.sum(changed["a pause"].reshape(-1, 160).std(axis=1) < 0.01) in (129, 130)
+    assert np.abs(changed["a knock before"][:32000]).max() == pytest.approx(np.ptp(noise), rel=0.02)
+    assert np.corrcoef(changed["echo"], noise)[0, 1] == pytest.approx(0.5**0.5, abs=0.03)
+    telephone = np.abs(np.fft.rfft(changed["telephone band"])[:32000].reshape(80, -1)).mean(1)
+    power = telephone / np.abs(np.fft.rfft(noise)).mean()
     assert power[0] < 0.02 and power[42:].max() < 0.02 and power[6:28].min() > 0.85  # in bands of 100 Hz
 
 
@@ -111,14 +121,18 @@ def test_robustness_tells_a_fragile_model_from_the_recipe(corpus):
     plain, recipe = evaluate(
         models, corpus.data, corpus.target, groups=corpus.groups, cv=2, robustness=True
     ).results.values()
-    assert plain.robustness.loc["silence around", "kept"] < 0.7
-    assert recipe.robustness.loc[["20 dB quieter", "silence around"], "kept"].min() >= 0.9
-    labels = np.empty_like(corpus.target)
+    assert plain.robustness.loc["room tone around", "kept"] < 0.7
+    around = ["20 dB quieter", "room tone around", "a pause", "a knock before"]
+    assert recipe.robustness.loc[around, "kept"].min() >= 0.85
+    assert recipe.robustness.loc["unchanged", "confidence"] == pytest.approx(recipe.probabilities.max(axis=1).mean())
+    labels, confidence = np.empty_like(corpus.target), np.empty(len(corpus.target))
     for _, rows in plain.predictions.groupby("fold"):
-        train = np.setdiff1d(np.arange(len(labels)), rows.index)
-        labels[rows.index] = PLAIN.fit(corpus.data[train], corpus.target[train]).predict(corpus.data[rows.index] / 10)
-    expected = balanced_accuracy_score(corpus.target, labels), np.mean(labels == plain.predictions["predicted"])
-    assert plain.robustness.loc["20 dB quieter"].tolist() == pytest.approx(expected)
+        train, quiet = np.setdiff1d(np.arange(len(labels)), rows.index), corpus.data[rows.index] / 10
+        labels[rows.index] = PLAIN.fit(corpus.data[train], corpus.target[train]).predict(quiet)
+        confidence[rows.index] = PLAIN.predict_proba(quiet).max(axis=1)
+    kept = np.mean(labels == plain.predictions["predicted"])
+    expected = balanced_accuracy_score(corpus.target, labels), confidence.mean(), kept
+    assert plain.robustness.loc["20 dB quieter"].tolist() == pytest.approx(expected, abs=1e-5)
 
 
 def test_traces_and_words_have_robustness_grids_and_pages(streams, words, tmp_path):
@@ -126,7 +140,7 @@ def test_traces_and_words_have_robustness_grids_and_pages(streams, words, tmp_pa
     params = {"max_epochs": 8, "label_context": False, "attention": False, "target_names": names}
     model = make_recipe("emotion-continuous", **{network + name: value for name, value in params.items()})
     result = evaluate(model, streams.data, streams.target, groups=streams.groups, cv=2, robustness=True)
-    assert result.robustness.loc[["20 dB quieter", "silence around"], "kept"].min() > 0.9
+    assert result.robustness.loc[["20 dB quieter", "room tone around", "a knock before"], "kept"].min() > 0.9
     write_report(result, tmp_path / "traces.html")
     page = Page(tmp_path / "traces.html")
     assert len(page.pictures) == 4 and set(names) <= set(page.pictures[0]) & set(page.texts) and "b" not in page.tags

@@ -4,8 +4,8 @@ import scipy
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sklaffect._dsp.windows import WIDTH, summarise_windows
 from sklaffect.features import IS09Features, SlidingIS09Features
-from sklaffect.features._dsp.windows import WIDTH, summarise_windows
 from sklaffect.preprocessing import SilenceTrimmer
 
 

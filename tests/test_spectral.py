@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
+from sklaffect._dsp.spectra import rasta_filter, resize_rows
 from sklaffect.features import MFCC, Spectrogram
-from sklaffect.features._dsp.spectra import rasta_filter, resize_rows
 
 
 def apply(extractor, waveform):

@@ -12,8 +12,8 @@ import parselmouth
 from scipy.ndimage import binary_erosion
 from scipy.signal import lfilter
 
+from sklaffect._dsp.is09 import CONTOUR_NAMES, is09_contours
 from sklaffect.datasets import load_emodb
-from sklaffect.features._dsp.is09 import CONTOUR_NAMES, is09_contours
 from sklaffect.io import load_audio
 
 RATE = 16000

@@ -28,9 +28,14 @@ def set_params(model: Any, params: Mapping[str, Any]) -> Any:
     return model
 
 
+def is_plain_pipeline(model: Any) -> bool:
+    """Whether a model is a Pipeline that predicts as scikit-learn's does, and not a subclass with its own way."""
+    return isinstance(model, Pipeline) and type(model).__module__.startswith(("sklearn.", "sklaffect."))
+
+
 def split_last(model: Any, X: Any) -> tuple[Any, Any]:
     """A fitted model's last step and its input, so that several predictions share one extraction."""
-    while type(model := getattr(model, "best_estimator_", model)) is Pipeline:
+    while is_plain_pipeline(model := getattr(model, "best_estimator_", model)):
         for _, step in model.steps[:-1]:
             X = X if step in (None, "passthrough") else step.transform(X)
         model = model[-1]

@@ -37,3 +37,10 @@ def takes_groups(splitter: Any) -> bool:
     if not hasattr(splitter, "get_metadata_routing"):
         return hasattr(splitter, "split")
     return bool(splitter.get_metadata_routing().consumes("split", ["groups"]))
+
+
+def take(X: Any, rows: np.ndarray) -> Any:
+    """Some rows of a frame, an array or a list."""
+    if hasattr(X, "iloc"):
+        return X.iloc[rows]
+    return X[rows] if hasattr(X, "shape") else [X[row] for row in rows]

@@ -17,7 +17,7 @@ from sklearn.base import BaseEstimator
 from sklaffect import __version__
 from sklaffect._utils.files import StrPath, atomic_write
 from sklaffect._utils.spill import spilled
-from sklaffect.io._clips import has_rate, is_path
+from sklaffect.io._clips import AlteredClip, has_rate, is_path
 
 # The last two are scikit-learn's. A Pipeline gives its steps a new callback context during each fit.
 _WITHOUT_EFFECT = (
@@ -48,6 +48,9 @@ def _key(estimator: BaseEstimator) -> str:
 
 def digest(clip: Any) -> str | None:
     """What a recording's results are kept under, or None if it can't be read."""
+    if isinstance(clip, AlteredClip):
+        original = digest(clip.original)
+        return None if original is None else joblib.hash((original, clip.alter), hash_name="sha1")
     try:
         if is_path(clip):
             with Path(clip).open("rb") as file:

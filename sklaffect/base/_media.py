@@ -3,7 +3,8 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
@@ -13,13 +14,21 @@ from sklearn.utils import Tags
 from sklaffect._utils.files import StrPath
 from sklaffect._utils.messages import check_positive
 from sklaffect._utils.progress import progress
+from sklaffect._utils.remarks import Remarks, collect_remarks, warn_of
 from sklaffect.base._cache import DiskCache, ProcessCache, digest
 from sklaffect.exceptions import MediaError
 from sklaffect.io import clip_name
-from sklaffect.io._clips import is_path
+from sklaffect.io._clips import AlteredClip, is_path, original_of, row_numbers
 
-Outcome = Any  # a result, or the text of the reason that there is none
+Outcome = Any  # a result, a `Remarked` one, or the text of the reason that there is none
 MEMORY_LIMIT = 50.0  # GB
+
+
+class Remarked(NamedTuple):
+    """A result that comes with a warning. It is never cached, so that the warning is given every time."""
+
+    result: Any
+    remarks: Remarks
 
 
 class MediaTransformer(TransformerMixin, BaseEstimator, ABC):
@@ -77,13 +86,16 @@ class MediaTransformer(TransformerMixin, BaseEstimator, ABC):
             self._outcomes(items, disk), total=len(items), label=type(self).__name__, unit="item", show=self.verbose
         )
         results = list(outcomes if disk is None else disk.collect(outcomes))
-        problems = [
-            f"{clip_name(item, index)}: {result}"
-            for index, (item, result) in enumerate(zip(items, results, strict=True))
-            if isinstance(result, str)
-        ]
+        problems, remarked = [], []
+        for place, (row, item, outcome) in enumerate(zip(row_numbers(items), items, results, strict=True)):
+            if isinstance(outcome, str):
+                problems.append(f"{clip_name(item, row)}: {outcome}")
+            elif isinstance(outcome, Remarked):
+                results[place] = outcome.result
+                remarked.append((row, f"X[{row}] {item}" if is_path(item) else f"X[{row}]", outcome.remarks))
         if problems:
-            raise self._error(problems)
+            raise self._error(list(dict.fromkeys(problems)))
+        warn_of(remarked)
         return self._join(results)
 
     def _process_cache(self) -> ProcessCache | None:
@@ -91,14 +103,13 @@ class MediaTransformer(TransformerMixin, BaseEstimator, ABC):
         return None
 
     def _outcomes(self, items: list[Any], disk: DiskCache | None) -> Iterator[Outcome]:
-        # A reused worker may be in another folder.
-        items = [os.path.join(os.getcwd(), os.path.expanduser(item)) if is_path(item) else item for item in items]
+        items = [_from_the_root(item) for item in items]
 
         def in_workers(wanted: list[Any]) -> Iterator[Outcome]:
             n_jobs = effective_n_jobs(self.n_jobs)
             size = min(self._together, max(len(wanted) // (4 * n_jobs if n_jobs > 1 else 1), 1))
             # Threads spare arrays a copy, but decoding holds the GIL too often for them.
-            prefer = "processes" if is_path(items[0]) else "threads"
+            prefer = "processes" if is_path(original_of(items[0])) else "threads"
             tasks = (delayed(self._task)(wanted[start : start + size], disk) for start in range(0, len(wanted), size))
             for outcomes in Parallel(self.n_jobs, prefer=prefer, return_as="generator")(tasks):
                 yield from outcomes
@@ -131,12 +142,21 @@ class MediaTransformer(TransformerMixin, BaseEstimator, ABC):
         return tags
 
 
+def _from_the_root(item: Any) -> Any:
+    """`item`, with any path made absolute: a reused worker may be in another folder."""
+    if isinstance(item, AlteredClip):
+        return replace(item, original=_from_the_root(item.original))
+    return os.path.join(os.getcwd(), os.path.expanduser(item)) if is_path(item) else item
+
+
 def attempt(compute: Any, item: Any) -> Outcome:
-    """`compute(item)`, or else the text of its ValueError."""
+    """`compute(item)` with any remarks, or else the text of its ValueError. An altered copy needs no remarks."""
     try:
-        return compute(item)
+        with collect_remarks() as remarks:
+            result = compute(item)
     except ValueError as error:
         return str(error)
+    return Remarked(result, remarks) if remarks and not isinstance(item, AlteredClip) else result
 
 
 def _through(cache: DiskCache | ProcessCache | None, items: list[Any], compute: Any) -> Iterator[Outcome]:
@@ -149,7 +169,7 @@ def _through(cache: DiskCache | ProcessCache | None, items: list[Any], compute: 
     computed = compute([item for item, result in zip(items, stored, strict=True) if result is None])
     for key, result in zip(keys, stored, strict=True):
         outcome: Outcome = next(computed) if result is None else result
-        if result is None and key is not None and not isinstance(outcome, str):
+        if result is None and key is not None and not isinstance(outcome, str | Remarked):
             cache.put(key, outcome)
         yield outcome
     next(computed, None)  # lets joblib finish

@@ -71,7 +71,7 @@ def demo() -> None:
 @click.option("--test", type=_EXISTING, help="Train on all of DATA, and test on this second corpus.")
 @click.option("--test-dataset", help="Its dataset.  [default: as for DATA]")
 @options.rename
-@click.option("--robustness", is_flag=True, help="Also test in noise, quieter, with silence and by telephone.")
+@click.option("--robustness", is_flag=True, help="Also test with room tone, knocks, noise, echo and a telephone.")
 @click.option("--report", type=options.NEW_FILE, help="Write the results as one HTML page.")
 @click.option("--predictions", type=options.NEW_FILE, help="Write each recording's out-of-fold prediction as CSV.")
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
@@ -116,8 +116,8 @@ def train(**arguments: Any) -> None:
 def predict(**arguments: Any) -> None:
     """Label recordings, photos or videos with a saved model, as CSV.
 
-    RECORDINGS are files, folders or tables of paths. A silent recording gets no label, and the note "silence". A
-    model of emotion over time gives a row for each step, and a model of faces a row for each face.
+    RECORDINGS are files, folders or tables of paths. A recording without speech gets no label, and the note "silence"
+    or "no speech". A model of emotion over time gives a row for each step, and a model of faces a row for each face.
     """
     from sklaffect.cli._predict import predict
 

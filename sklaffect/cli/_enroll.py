@@ -10,7 +10,7 @@ import sklaffect
 from sklaffect import recipes
 from sklaffect._utils.estimators import is_few_shot, last_step, media_of
 from sklaffect._utils.messages import listing
-from sklaffect.cli._inputs import find_silent, gather_files, read_corpus
+from sklaffect.cli._inputs import find_silent, gather_files, read_corpus, rows_without_speech
 from sklaffect.cli._outputs import check_output
 from sklaffect.datasets._spelling import check_spelling
 from sklaffect.io import AUDIO_EXTENSIONS, IMAGE_EXTENSIONS
@@ -38,7 +38,10 @@ def enroll(
     labels = _like(known, labels)
     names = [str(name) for name in (*known, *labels)]
     check_spelling("classes", names, ["the model"] * len(known) + paths, "in")
-    enrolled = recipes.enroll(model, paths, labels, replace)
+    with rows_without_speech() as rows:
+        enrolled = recipes.enroll(model, paths, labels, replace)
+    if speechless := [paths[row] for row in sorted(rows)]:
+        raise ValueError(f"{listing(speechless)}: no speech was found. Record the word again, or leave it out.")
     sklaffect.save(enrolled, output)
     total = len(last_step(enrolled).classes_)
     click.echo(f"Enrolled {len(set(labels))} class(es) from {len(paths)} recording(s). {output} knows {total}.")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
@@ -138,7 +139,9 @@ def _write_predictions(model: Any, results: dict[str, Any], output: Path) -> Non
     table.insert(0, "path", next(iter(results.values())).names[table.index.get_level_values(1)].to_numpy())
     table = table.reset_index("recipe", drop=len(results) == 1)
     if predicts_traces(model):
-        write_traces(model, table, {"rated_": table.pop("rated"), "predicted_": table.pop("predicted")}, output)
+        traces = {"rated_": table.pop("rated"), "predicted_": table.pop("predicted")}
+        frames = np.repeat(np.arange(len(table)), [len(trace) for trace in traces["predicted_"]])
+        write_traces(model, table.iloc[frames], traces, output)
         return
     parts = [getattr(one, "probabilities", None) for one in results.values()]
     joined = None if any(part is None for part in parts) else pd.concat(parts)

@@ -14,7 +14,7 @@ from sklaffect._utils.progress import progress
 from sklaffect.cli._labels import Row, label_rows
 from sklaffect.cli._outputs import check_output, write_table
 from sklaffect.display import annotate_faces
-from sklaffect.io import VIDEO_EXTENSIONS, read_frames
+from sklaffect.io import is_video, read_frames
 from sklaffect.io._images import read_picture
 from sklaffect.io._video import FRAME_STEP
 from sklaffect.preprocessing import FaceCropper
@@ -22,10 +22,6 @@ from sklaffect.preprocessing import FaceCropper
 _EDGES = ("left", "top", "right", "bottom")
 _FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 _UNREADABLE = "unreadable"
-
-
-def _is_video(path: str) -> bool:
-    return Path(path).suffix.lower() in VIDEO_EXTENSIONS
 
 
 def _faces(cropper: FaceCropper | None, image: Any) -> list[tuple[Any, Any]]:
@@ -39,8 +35,9 @@ def _faces(cropper: FaceCropper | None, image: Any) -> list[tuple[Any, Any]]:
 def _rows(path: str, cropper: FaceCropper | None, step: float) -> Iterator[Row]:
     blank = {"path": path, "time": "", "face": "", **dict.fromkeys(_EDGES, "")}
     try:
-        frames: Any = read_frames(path, step) if _is_video(path) else [("", path)]
-        for time, image in progress(frames, total=None, label=Path(path).name, unit="frame", show=_is_video(path)):
+        moves = is_video(path)
+        frames: Any = read_frames(path, step) if moves else [("", path)]
+        for time, image in progress(frames, total=None, label=Path(path).name, unit="frame", show=moves):
             faces = _faces(cropper, image)
             for number, (box, crop) in enumerate(faces):
                 yield Row(blank | {"time": time, "face": number, **dict(zip(_EDGES, box, strict=True))}, crop)
@@ -56,7 +53,7 @@ def predict_faces(
 ) -> None:
     """Write a row for each face. A file that can't be read gets a row that says so, and stops nothing."""
     if plot is not None:
-        if len(paths) != 1 or _is_video(paths[0]):
+        if len(paths) != 1 or is_video(paths[0]):
             raise ValueError("--plot draws on one photo. Give one, or leave it out.")
         check_choice("kind of picture", plot.suffix.lower(), _FORMATS)
         check_output(plot, [*inputs, *paths], is_table=False)

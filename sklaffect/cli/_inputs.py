@@ -1,6 +1,7 @@
 """Turning arguments into corpora, and running models on them."""
 
 import sys
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from inspect import signature
@@ -19,7 +20,7 @@ from sklaffect.base._media import attempt
 from sklaffect.datasets import load_table
 from sklaffect.datasets._cells import TABLE_EXTENSIONS
 from sklaffect.datasets._files import absolute, find_recordings
-from sklaffect.exceptions import AudioError
+from sklaffect.exceptions import AudioError, NoSpeechWarning
 from sklaffect.io import holds_traces, is_silent
 
 
@@ -88,6 +89,23 @@ def find_silent(paths: Sequence[str]) -> list[bool]:
     if problems := [outcome for outcome in outcomes if isinstance(outcome, str)]:
         raise AudioError(problems)
     return outcomes
+
+
+@contextmanager
+def rows_without_speech() -> Iterator[set[int]]:
+    """Collect the rows of `X` in which a model finds no speech, in place of its warning."""
+    rows: set[int] = set()
+    show = warnings.showwarning
+
+    def collect(message: Any, *details: Any, **more: Any) -> None:
+        if isinstance(message, NoSpeechWarning):
+            rows.update(message.rows)
+        else:
+            show(message, *details, **more)
+
+    with warnings.catch_warnings(action="always", category=NoSpeechWarning):
+        warnings.showwarning = collect
+        yield rows
 
 
 def model_input(models: Iterable[Any], recordings: Any, speakers: Any) -> Any:

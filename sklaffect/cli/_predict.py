@@ -1,5 +1,6 @@
 """The predict command's work, for recordings."""
 
+import warnings
 from collections.abc import Iterator
 from itertools import repeat
 from pathlib import Path
@@ -9,15 +10,18 @@ import numpy as np
 import pandas as pd
 
 import sklaffect
-from sklaffect._utils.estimators import media_of, predicts_traces, set_params, working_rate
+from sklaffect._utils.estimators import last_step, media_of, parts, predicts_traces, set_params, working_rate
 from sklaffect.cli._faces import predict_faces
-from sklaffect.cli._inputs import find_silent, gather_files, in_terminal, model_input
-from sklaffect.cli._labels import Row, label_rows
+from sklaffect.cli._inputs import find_silent, gather_files, in_terminal, model_input, rows_without_speech
+from sklaffect.cli._labels import NO_SPEECH, SILENCE, Row, label_rows
 from sklaffect.cli._outputs import check_output, write_table
 from sklaffect.cli._traces import check_plot, write_plot, write_traces
+from sklaffect.exceptions import DamagedFileWarning
 from sklaffect.io import is_silent, load_audio
+from sklaffect.preprocessing import SpeechDetector
 
 _SECONDS_AT_ONCE = 1200  # of windows
+_NEAR = 5.0  # seconds from speech within which a trace has values, since ratings lag and go on through pauses
 
 Sources = Iterator[tuple[str, bool, Any]]  # each path, whether it is silent, and its speaker
 
@@ -48,7 +52,7 @@ def predict(
     check_plot(plot, model, paths, [model_file, *recordings])
     silent = find_silent(paths)
     if predicts_traces(model):
-        with in_terminal(model, jobs):
+        with in_terminal(model, jobs), rows_without_speech():
             traces = model.predict(model_input([model], paths, speakers))
         _write_traces(model, paths, silent, traces, output, plot)
         return
@@ -65,7 +69,7 @@ def predict(
 
 def _whole(sources: Sources) -> Iterator[Row]:
     for path, silent, speaker in sources:
-        yield Row({"path": path}, None if silent else path, "silence" * silent, speaker)
+        yield Row({"path": path}, None if silent else path, SILENCE * silent, speaker)
 
 
 def _windows(sources: Sources, window: float, step: float, rate: int) -> Iterator[Row]:
@@ -76,16 +80,32 @@ def _windows(sources: Sources, window: float, step: float, rate: int) -> Iterato
         for start in [*np.arange(0, len(waveform) - size - 0.5, step * rate).round().astype(int), len(waveform) - size]:
             silent = is_silent(piece := path if size == len(waveform) else (waveform[start : start + size], rate))
             cells = {"path": path, "start": round(start / rate, 3), "end": round((start + size) / rate, 3)}
-            yield Row(cells, None if silent else piece, "silence" * silent, speaker)
+            yield Row(cells, None if silent else piece, SILENCE * silent, speaker)
+
+
+def _trace_notes(model: Any, path: str, is_silent: bool, n_rows: int) -> np.ndarray:
+    """Each row's note, which is empty near speech, and for a model that doesn't look for any."""
+    detector = next((part for part in parts(model).values() if isinstance(part, SpeechDetector)), None)
+    if is_silent or detector is None:
+        return np.full(n_rows, SILENCE * is_silent, object)
+    notes, step = np.full(n_rows, NO_SPEECH, object), last_step(model).step
+    with warnings.catch_warnings(action="ignore", category=DamagedFileWarning):  # the model has said so
+        stretches = detector.find_speech(path)
+    for start, end in stretches:
+        notes[max(round((start - _NEAR) / step), 0) : round((end + _NEAR) / step) + 1] = ""
+    return notes
 
 
 def _write_traces(
     model: Any, paths: list[str], silent: list[bool], traces: Any, output: Path | None, plot: Path | None
 ) -> None:
-    traces = [
-        np.full_like(trace, np.nan) if is_blank else trace for trace, is_blank in zip(traces, silent, strict=True)
-    ]
-    table = pd.DataFrame({"path": paths, "note": np.where(silent, "silence", "")}, dtype=object)
-    write_traces(model, table, {"": traces}, output)
+    notes = [_trace_notes(model, *source) for source in zip(paths, silent, map(len, traces), strict=True)]
+    for trace, of_rows in zip(traces, notes, strict=True):
+        trace[of_rows != ""] = np.nan
+    table = pd.DataFrame(
+        {"path": np.array(paths, object).repeat([len(trace) for trace in traces]), "note": np.concatenate(notes)}
+    )
+    write_traces(model, table.astype(object), {"": traces}, output)
     if plot is not None:
-        write_plot(model, traces[0], Path(paths[0]).name + (" (silence)" if silent[0] else ""), plot)
+        reason = f" ({notes[0][0]})" if all(notes[0]) else ""
+        write_plot(model, traces[0], Path(paths[0]).name + reason, plot)

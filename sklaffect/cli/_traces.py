@@ -16,14 +16,14 @@ from sklaffect.io import as_traces
 
 
 def write_traces(model: Any, text: pd.DataFrame, traces: Mapping[str, Any], output: Path | None) -> None:
-    """A row for each frame, with its recording's `text`, its time, and each of `traces` under that prefix."""
+    """A row for each frame, with its `text`, its time, and each of `traces` under that prefix."""
     network, lengths = last_step(model), [len(trace) for trace in [*traces.values()][-1]]
     columns = {"time": (np.concatenate([np.arange(length) for length in lengths]) * network.step).round(6)}
     for prefix, one_kind in traces.items():
         values = np.concatenate(as_traces(one_kind, lengths)).T
         names = [f"dimension_{k}" for k in range(len(values))] if network.target_names is None else network.target_names
         columns |= {f"{prefix}{name}": column for name, column in zip(names, values, strict=True)}
-    write_table(text.iloc[np.repeat(np.arange(len(text)), lengths)], pd.DataFrame(columns), output)
+    write_table(text, pd.DataFrame(columns), output)
 
 
 def check_plot(plot: Path | None, model: Any, recordings: Sequence[str], inputs: Sequence[Path]) -> None:

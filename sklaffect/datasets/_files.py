@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sklaffect._utils.files import StrPath
 from sklaffect._utils.messages import check_choice, listing
-from sklaffect.io import AUDIO_EXTENSIONS, IMAGE_EXTENSIONS, VIDEO_EXTENSIONS, has_audio
+from sklaffect.io import AUDIO_EXTENSIONS, IMAGE_EXTENSIONS, VIDEO_EXTENSIONS, has_audio, is_video
 
 _SYSTEM_NAMES = ("__MACOSX", "__pycache__", "$RECYCLE.BIN", "@eaDir", "System Volume Information")
 # Copies and leftovers can hold audio, and the others are too common to be worth opening.
@@ -35,11 +35,10 @@ def _is_visible(name: str) -> bool:
 
 def _is_wanted(path: Path, media: str) -> bool:
     extension = path.suffix.lower()
-    if media != "audio":
-        return extension in IMAGE_EXTENSIONS or (media == "visual" and extension in VIDEO_EXTENSIONS)
-    return extension in AUDIO_EXTENSIONS or (
-        extension not in _SKIPPED_EXTENSIONS and path.is_file() and has_audio(path)
-    )
+    may_be_media = extension not in _SKIPPED_EXTENSIONS
+    if media == "audio":
+        return extension in AUDIO_EXTENSIONS or (may_be_media and path.is_file() and has_audio(path))
+    return extension in IMAGE_EXTENSIONS or (media == "visual" and may_be_media and path.is_file() and is_video(path))
 
 
 def _raise(error: OSError) -> None:

@@ -124,6 +124,7 @@ def make_continuous_emotion(
     n_speakers: int = 6,
     duration: float = 40.0,
     *,
+    lasting: bool = False,
     delay: float = 1.0,
     step: float = 0.04,
     random_state: int | np.random.RandomState | None = None,
@@ -137,6 +138,8 @@ def make_continuous_emotion(
     n_speakers : int, default=6
     duration : float, default=40.0
         Each recording runs to the end of the utterance that passes this many seconds, so their lengths differ.
+    lasting : bool, default=False
+        Keep each recording in one small region of arousal and valence.
     delay : float, default=1.0
         How many seconds the traces lag the voice.
     step : float, default=0.04
@@ -161,10 +164,11 @@ def make_continuous_emotion(
     random, rows, traces = check_random_state(random_state), [], []
     for speaker in range(n_speakers):
         (pitch, tract, habit), mood, end = _voice(speaker, random), random.normal(size=2), 0.0
+        home, reach = (random.normal(size=2), 0.15) if lasting else (0, 1)
         utterances, levels, centres = [], [], []
         while end < duration:
             mood = 0.6 * mood + 0.8 * random.normal(size=2)
-            levels.append(np.tanh(mood))
+            levels.append(np.tanh(home + reach * mood))
             utterances.append(_utterance(pitch, tract, _Style(*(habit + levels[-1] @ [_AROUSAL, _VALENCE])), random))
             centres.append(end + len(utterances[-1]) / _RATE / 2)
             end += len(utterances[-1]) / _RATE

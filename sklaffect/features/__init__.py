@@ -6,6 +6,7 @@ from sklaffect.features._mfcc import MFCC
 from sklaffect.features._pitch import MedianPitch
 from sklaffect.features._pixels import ImagePixels
 from sklaffect.features._pretrained.embedding import SpeechEmbedding
+from sklaffect.features._prosody import ProsodyFeatures
 from sklaffect.features._spectral import SpectralExtractor
 from sklaffect.features._spectrogram import Spectrogram
 from sklaffect.features._union import AudioUnion
@@ -17,6 +18,7 @@ __all__ = [
     "IS09Features",
     "ImagePixels",
     "MedianPitch",
+    "ProsodyFeatures",
     "SlidingIS09Features",
     "SpectralExtractor",
     "Spectrogram",

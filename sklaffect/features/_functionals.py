@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from sklaffect._dsp.contours import FUNCTIONALS, percentiles_of_sorted, summarise
 from sklaffect._utils.messages import check_choice
 from sklaffect.base import SequenceInput
-from sklaffect.features._dsp.contours import FUNCTIONALS, percentiles_of_sorted, summarise
 
 
 class Functionals(SequenceInput, TransformerMixin, BaseEstimator):

@@ -1,13 +1,16 @@
 """The INTERSPEECH 2009 feature set as transformers."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from sklaffect._dsp.contours import FUNCTIONALS
+from sklaffect._dsp.frames import FRAME, RATE
+from sklaffect._dsp.is09 import FEATURE_NAMES, is09_features, sliding_is09_features
 from sklaffect._utils.messages import check_seconds
 from sklaffect.base import AudioExtractor, AudioSequenceExtractor
-from sklaffect.features._dsp.frames import FRAME, RATE
-from sklaffect.features._dsp.is09 import FEATURE_NAMES, is09_features, sliding_is09_features
+from sklaffect.features._functionals import Functionals
 
 
 class IS09Features(AudioExtractor):
@@ -16,8 +19,13 @@ class IS09Features(AudioExtractor):
     Twelve statistics summarise each of 16 contours (energy, MFCC 1-12, zero-crossing rate, harmonicity and F0) and
     their deltas. Audio is always analysed at 16 kHz, in 25 ms frames every 10 ms.
 
-    The parameters are those of `sklaffect.base.AudioExtractor`: `preprocessor`, `sample_rate`, `max_duration`,
-    `n_jobs`, `memory` and `verbose`.
+    Parameters
+    ----------
+    functionals : sequence of str, default=all twelve
+        The statistics to keep, from those of `Functionals`.
+    **kwargs
+        The parameters of `sklaffect.base.AudioExtractor`: `preprocessor`, `sample_rate`, `max_duration`, `n_jobs`,
+        `memory` and `verbose`.
 
     Examples
     --------
@@ -29,10 +37,25 @@ class IS09Features(AudioExtractor):
 
     analysis_rate = RATE
     min_duration = FRAME / RATE
-    feature_names = FEATURE_NAMES
+    functionals: Sequence[str] = FUNCTIONALS  # for models that were saved without them
+
+    def __init__(self, *, functionals: Sequence[str] = FUNCTIONALS, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.functionals = functionals
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        Functionals(self.functionals)._check_params()
+
+    def _kept(self, features: np.ndarray) -> np.ndarray:
+        return features.reshape(-1, len(FUNCTIONALS))[:, [FUNCTIONALS.index(name) for name in self.functionals]].ravel()
+
+    @property
+    def feature_names(self) -> Sequence[str]:
+        return tuple(self._kept(np.array(FEATURE_NAMES, object)))
 
     def _transform_clip(self, waveform: np.ndarray, sample_rate: int) -> np.ndarray:
-        return is09_features(waveform)
+        return self._kept(is09_features(waveform))
 
 
 class SlidingIS09Features(AudioSequenceExtractor):

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from sklaffect._dsp.mel import apply_matrix, cepstral_matrix
+from sklaffect._dsp.spectra import rasta_filter
 from sklaffect._utils.messages import check_positive
-from sklaffect.features._dsp.mel import apply_matrix, cepstral_matrix
-from sklaffect.features._dsp.spectra import rasta_filter
 from sklaffect.features._spectral import SpectralExtractor
 
 

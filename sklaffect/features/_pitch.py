@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from sklaffect._dsp.frames import FRAME, RATE, count_frames
+from sklaffect._dsp.pitch import track_pitch
 from sklaffect.base import AudioExtractor
-from sklaffect.features._dsp.frames import FRAME, RATE, count_frames
-from sklaffect.features._dsp.pitch import track_pitch
 
 
 class MedianPitch(AudioExtractor):

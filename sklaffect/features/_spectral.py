@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from sklaffect._dsp.mel import MEL_SCALES, filterbank
+from sklaffect._dsp.spectra import band_levels, deltas, fft_size
 from sklaffect._utils.messages import check_choice, check_positive
 from sklaffect.base import AudioSequenceExtractor
-from sklaffect.features._dsp.mel import MEL_SCALES, filterbank
-from sklaffect.features._dsp.spectra import band_levels, deltas, fft_size
 
 _FRAME_SAMPLES = (4, 8192)
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from sklaffect._dsp.spectra import resize_rows
 from sklaffect._utils.messages import check_positive
-from sklaffect.features._dsp.spectra import resize_rows
 from sklaffect.features._spectral import SpectralExtractor
 
 

@@ -1,6 +1,7 @@
 """One recording, in any form, to a mono float32 waveform."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import groupby
 from typing import Any
 
@@ -9,20 +10,21 @@ import soxr
 
 from sklaffect._utils.files import StrPath
 from sklaffect._utils.messages import check_positive
+from sklaffect._utils.remarks import collect_remarks, warn_of
 from sklaffect.exceptions import AudioError
-from sklaffect.io._clips import clip_name, has_rate, is_path
-from sklaffect.io._decode import check_duration, decode
+from sklaffect.io._channels import Mixer, as_floats
+from sklaffect.io._clips import AlteredClip, clip_name, has_rate, is_path
+from sklaffect.io._container import MAX_DURATION, check_duration
+from sklaffect.io._decode import decode
 
-MAX_DURATION = 4 * 3600.0
 _EXTENSIONS = """
-    3gp aac ac3 aif aifc aiff amr au avi caf flac flv m4a m4v mka mkv mov mp2 mp3 mp4 mpeg mpg nist oga ogg ogv opus
-    snd sph spx w64 wav wave weba webm wma wmv wv
+    3gp aac ac3 aif aifc aiff amr au avi caf flac flv m2ts m4a m4v mka mkv mov mp2 mp3 mp4 mpeg mpg mts mxf nist oga
+    ogg ogv opus snd sph spx vob w64 wav wave weba webm wma wmv wv
 """
 AUDIO_EXTENSIONS = frozenset(f".{extension}" for extension in _EXTENSIONS.split())
 
 _MAX_CHANNELS = 32
 _MIN_RATE = 1000
-_MAX_SAMPLE = 2.0**32  # integer samples that were cast and never scaled still pass
 _SILENT_RANGE = 4 / 2**15  # 16-bit dither stays within this
 
 
@@ -44,52 +46,59 @@ def _from_array(clip: Any, sample_rate: int) -> tuple[np.ndarray, float]:
     return (samples.T if samples.shape[0] < samples.shape[1] else samples), rate
 
 
-def _to_mono(block: np.ndarray) -> np.ndarray:
-    """Average `(samples, channels)`, with integers scaled to -1..1."""
-    is_float, n_channels = block.dtype.kind == "f", block.shape[1]
-    if is_float and not -_MAX_SAMPLE <= float(block.min()) <= float(block.max()) <= _MAX_SAMPLE:
-        raise ValueError("it has NaN, infinite or huge samples. Repair them, or leave the recording out.")
-    if is_float and n_channels == 1:
-        return np.ascontiguousarray(block[:, 0], np.float32)
-    mono = block[:, 0].astype(np.float32)
-    for channel in range(1, n_channels):
-        mono += block[:, channel]
-    full_scale = 1 if is_float else 2 ** (8 * block.itemsize - 1)
-    if block.dtype.kind == "u":
-        mono -= n_channels * full_scale
-    mono *= 1 / (n_channels * full_scale)
-    return mono
-
-
-def _mono_blocks(clip: Any, sample_rate: int, max_duration: float) -> Iterator[tuple[np.ndarray, float]]:
+def _blocks(clip: Any, sample_rate: int, max_duration: float) -> Iterator[tuple[np.ndarray, float]]:
+    """Float32 `(samples, channels)` blocks, each with its rate."""
     blocks = decode(clip, max_duration) if is_path(clip) else [_from_array(clip, sample_rate)]
     seconds = 0.0
     for block, rate in blocks:
         seconds += len(block) / rate
         check_duration(seconds, max_duration)
         if block.size:
-            yield _to_mono(block), rate
+            yield as_floats(block), rate
 
 
-def read_waveform(clip: Any, bare_rate: int, rate: int, max_duration: float) -> np.ndarray:
-    """`load_audio`, where an array without a rate is at `bare_rate`. Its ValueErrors don't name the clip."""
+def _mix_and_resample(blocks: Iterator[tuple[np.ndarray, float]], mixer: Mixer, rate: int) -> np.ndarray:
     pieces = []
-    for native_rate, run in groupby(_mono_blocks(clip, bare_rate, max_duration), lambda block: block[1]):
+    for native_rate, run in groupby(blocks, lambda block: block[1]):
         if native_rate == rate:
-            pieces += [block for block, _ in run]
+            pieces += [mixer.mix(block) for block, _ in run]
         else:
             stream = soxr.ResampleStream(native_rate, rate, 1)
-            pieces += [stream.resample_chunk(block) for block, _ in run]
+            pieces += [stream.resample_chunk(mixer.mix(block)) for block, _ in run]
             pieces.append(stream.resample_chunk(np.empty(0, np.float32), last=True))
     if not any(map(len, pieces)):
         raise ValueError("it has no samples. Record it again, or leave it out.")
     return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
 
 
+def read_waveform(clip: Any, bare_rate: int, rate: int, max_duration: float) -> np.ndarray:
+    """`load_audio`, where an array without a rate is at `bare_rate`. Its errors and remarks don't name the clip."""
+    if isinstance(clip, AlteredClip):
+        return clip.alter(read_waveform(clip.original, bare_rate, rate, max_duration), rate)
+    mixer = Mixer()
+    waveform = _mix_and_resample(_blocks(clip, bare_rate, max_duration), mixer, rate)
+    if mixer.reweigh():
+        del waveform
+        waveform = _mix_and_resample(_blocks(clip, bare_rate, max_duration), mixer, rate)
+    return waveform
+
+
+@contextmanager
+def naming(clip: Any) -> Iterator[None]:
+    """Turn what goes wrong with one recording into an AudioError or a warning that has its name."""
+    try:
+        with collect_remarks() as remarks:
+            yield
+    except ValueError as error:
+        raise AudioError([f"{clip_name(clip)}: {error}"]) from None
+    warn_of([(0, clip_name(clip), remarks)])
+
+
 def load_audio(clip: Any, sample_rate: int = 16000, *, max_duration: float = MAX_DURATION) -> np.ndarray:
     """Read one recording as a mono waveform.
 
-    Channels are averaged, and integers are scaled to -1..1. Nothing is clipped or normalised.
+    Channels are averaged, with any inverted one turned over, and any dead one not counted. Integers are scaled to
+    -1..1. Nothing is clipped or normalised. A file's sound stays at its own times.
 
     Parameters
     ----------
@@ -110,6 +119,11 @@ def load_audio(clip: Any, sample_rate: int = 16000, *, max_duration: float = MAX
     AudioError
         If the recording is missing, empty, not audio, too long, or has NaN samples.
 
+    Warns
+    -----
+    DamagedFileWarning
+        If some of a file's sound is lost.
+
     Examples
     --------
     >>> stereo = np.full((48000, 2), 16384, dtype=np.int16)
@@ -119,10 +133,8 @@ def load_audio(clip: Any, sample_rate: int = 16000, *, max_duration: float = MAX
     """
     check_positive("sample_rate", sample_rate, whole=True)
     check_positive("max_duration", max_duration)
-    try:
+    with naming(clip):
         return read_waveform(clip, sample_rate, sample_rate, max_duration)
-    except ValueError as error:
-        raise AudioError([f"{clip_name(clip)}: {error}"]) from None
 
 
 def is_silent(clip: Any) -> bool:
@@ -133,18 +145,14 @@ def is_silent(clip: Any) -> bool:
     >>> is_silent(np.zeros(16000)), is_silent(np.sin(np.arange(16000)) / 100)
     (True, False)
     """
-    try:
-        return all(np.ptp(block) <= _SILENT_RANGE for block, _ in _mono_blocks(clip, 16000, np.inf))
-    except ValueError as error:
-        raise AudioError([f"{clip_name(clip)}: {error}"]) from None
+    with naming(clip):
+        return all(np.ptp(block, axis=0).max() <= _SILENT_RANGE for block, _ in _blocks(clip, 16000, np.inf))
 
 
 def audio_duration(path: StrPath) -> float:
     """A file's length in seconds, from its samples, since a header's can be wrong."""
-    try:
+    with naming(path):
         return sum(len(block) / rate for block, rate in decode(path, np.inf))
-    except ValueError as error:
-        raise AudioError([f"{clip_name(path)}: {error}"]) from None
 
 
 def has_audio(path: StrPath) -> bool:

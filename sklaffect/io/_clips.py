@@ -1,10 +1,28 @@
 """The forms that a collection of recordings may take."""
 
 import os
+from collections.abc import Callable
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
 import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class AlteredClip:
+    """A recording that is changed as it is read, so that no corpus of copies is ever held in memory.
+
+    `alter(waveform, rate)` must always give the same result, and be picklable: caches know a copy by it.
+    """
+
+    original: Any
+    alter: Callable[[np.ndarray, int], np.ndarray]
+
+
+def original_of(clip: Any) -> Any:
+    """The recording that `clip` is a copy of, or else `clip`."""
+    return original_of(clip.original) if isinstance(clip, AlteredClip) else clip
 
 
 def is_path(clip: Any) -> bool:
@@ -25,9 +43,25 @@ def has_rate(clip: Any) -> bool:
 
 def clip_name(clip: Any, index: int | None = None, *, bare: str = "The waveform") -> str:
     """What to call a recording or a picture in a message: its path, or else its place in `X`."""
-    if is_path(clip):
-        return str(clip)
+    if is_path(original_of(clip)):
+        return str(original_of(clip))
     return bare if index is None else f"X[{index}]"
+
+
+def row_numbers(clips: list[Any]) -> list[int]:
+    """Each clip's row in the user's `X`. Copies that follow their originals have those rows."""
+    if isinstance(clips[0], AlteredClip):
+        return list(range(len(clips)))
+    return (np.cumsum([not isinstance(clip, AlteredClip) for clip in clips]) - 1).tolist()
+
+
+def with_clips(X: Any, clips: np.ndarray) -> Any:
+    """`clips` in place of the recordings of `X`. A frame keeps its other columns."""
+    if not hasattr(X, "columns"):
+        return clips
+    replaced = X.copy()
+    replaced["audio" if "audio" in X.columns else X.columns[0]] = clips
+    return replaced
 
 
 def rows_of(X: Any, column: str, what: str) -> list[Any]:

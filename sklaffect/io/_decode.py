@@ -1,68 +1,57 @@
-"""Opening a sound or video file, and decoding its sound a block at a time."""
+"""A file's sound, a block at a time."""
 
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import groupby
-from typing import Any
 
 import av
 import numpy as np
 
 from sklaffect._utils.files import StrPath
+from sklaffect._utils.remarks import remark
+from sklaffect.exceptions import DamagedFileWarning
+from sklaffect.io._container import check_duration, open_track, timed_frames
 
 _BLOCK = 1 << 15
-_SAFE = {"protocol_whitelist": "none"}  # a playlist must not open other files or addresses
-# Most of the time spent on a short WAV would go to probing for a hidden codec.
-_OPTIONS = {"audio": {**_SAFE, "max_probe_packets": "1"}, "video": _SAFE}
+# Seconds by which a timestamp may be late and still follow on: containers round them, and recorders' clocks jitter.
+_JITTER, _ROUNDING = 0.04, 0.002
+_VORBIS_JITTER = 1024  # samples, since its timestamps are off by up to half a long block
+_AUDIBLE_HOLE = 0.25
+_GAPLESS = ("flac", "ogg")  # formats that count samples, in which any hole is damage
 
 
-def _drain(fifo: av.AudioFifo) -> np.ndarray:
-    frame = fifo.read()
-    assert frame is not None
-    samples = frame.to_ndarray()
-    return samples.T if frame.format.is_planar else samples.reshape(frame.samples, -1)
+def _drain(fifo: av.AudioFifo) -> Iterator[tuple[np.ndarray, int]]:
+    if fifo.samples and (frame := fifo.read()) is not None:
+        samples = frame.to_ndarray()
+        yield (samples.T if frame.format.is_planar else samples.reshape(frame.samples, -1)), frame.sample_rate
 
 
-@contextmanager
-def open_media(path: StrPath, kind: str, max_duration: float) -> Iterator[tuple[Any, Any]]:
-    """A file's container and its first "audio" or "video" stream. What goes wrong within becomes a ValueError."""
-    remedy = "Give a sound file such as WAV, FLAC or MP3." if kind == "audio" else "Give a video such as MP4 or WebM."
-    try:
-        # Given a name and not a file, FFmpeg would read it as a URL.
-        with open(os.path.expanduser(path), "rb", buffering=0) as file:
-            if not file.read(1):
-                raise ValueError("the file is empty. Copy or record it again.")
-            file.seek(0)
-            with av.open(file, "r", container_options=_OPTIONS[kind]) as container:
-                if not (streams := getattr(container.streams, kind)):
-                    raise ValueError(f"the file has no {kind} stream. {remedy}")
-                check_duration((container.duration or 0) / av.time_base, max_duration)
-                yield container, streams[0]
-    except av.FFmpegError as error:
-        raise ValueError(f"the file is not {kind}, or is damaged ({error.strerror}). {remedy}") from None
-    except OSError as error:
-        raise ValueError(f"the file can't be opened ({error.strerror}). Check the path.") from None
+def _form(timed: tuple[float, av.AudioFrame, bool]) -> tuple[int, int]:
+    return timed[1].sample_rate, timed[1].layout.nb_channels
 
 
 def decode(path: StrPath, max_duration: float) -> Iterator[tuple[np.ndarray, int]]:
-    """Yield `(samples, channels)` blocks of the first audio stream in its own number type, each with its rate."""
-    with open_media(path, "audio", max_duration) as (container, stream):
+    """Yield `(samples, channels)` blocks in the file's own number type, each with its rate.
+
+    Where the sound starts late or has a hole, there are zeros.
+    """
+    with open_track(path, "audio", max_duration) as track:
+        seconds, harmless_hole = 0.0, 0 if track.container.format.name in _GAPLESS else _AUDIBLE_HOLE
         # Joined recordings can change their rate or channels partway.
-        for (rate, _), run in groupby(container.decode(stream), lambda one: (one.sample_rate, one.layout.nb_channels)):
+        for (rate, n_channels), run in groupby(timed_frames(track), _form):
             fifo = av.AudioFifo()
-            for frame in run:
+            jitter = max(_JITTER, _VORBIS_JITTER / rate if track.decoder.name == "vorbis" else 0)
+            for time, frame, follows_damage in run:
+                if time - seconds > (_ROUNDING if follows_damage else jitter):
+                    check_duration(time, max_duration)
+                    if seconds and time - seconds > harmless_hole:
+                        remark(DamagedFileWarning, f"from {seconds:.2f} to {time:.2f} s")
+                    yield from _drain(fifo)
+                    for missing in range(round((time - seconds) * rate), 0, -_BLOCK):
+                        yield np.zeros((min(missing, _BLOCK), n_channels), np.float32), rate
+                    seconds = time
+                seconds += frame.samples / rate
                 frame.pts = None
                 fifo.write(frame)
                 if fifo.samples >= _BLOCK:
-                    yield _drain(fifo), rate
-            if fifo.samples:
-                yield _drain(fifo), rate
-
-
-def check_duration(seconds: float, max_duration: float) -> None:
-    """Raise if a recording is past the limit."""
-    if seconds > max_duration:
-        raise ValueError(
-            f"it lasts {seconds:.6g} s or more, and the limit is {max_duration:.6g} s. Split it, or raise max_duration."
-        )
+                    yield from _drain(fifo)
+            yield from _drain(fifo)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import softmax, stdtrit
 from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
 
 from sklaffect._utils.estimators import is_few_shot, split_last
@@ -145,9 +145,16 @@ def run_episodes(
     n_episodes: int,
     random_state: Any,
 ) -> pd.DataFrame:
-    """Each query's `label` and `answer`, given each row's embedding in either role."""
+    """Each query's `label`, `answer` and `confidence`, given each row's embedding in either role."""
     queries, support = draw_episodes(y, groups, n_way, k_shot, n_episodes, random_state)
     cuts = range(_EPISODES_AT_ONCE, n_episodes, _EPISODES_AT_ONCE)
     batches = zip(np.split(queries, cuts), np.split(support, cuts), strict=True)
-    ways = np.concatenate([network.compare(as_query[a], as_support[b].mean(axis=2)).argmax(2) for a, b in batches])
-    return pd.DataFrame({"label": y[queries].ravel(), "answer": np.take_along_axis(y[queries], ways, 1).ravel()})
+    ways, confidence = [], []
+    for asked, shown in batches:
+        logits = network.compare(as_query[asked], as_support[shown].mean(axis=2))
+        ways.append(logits.argmax(axis=2))
+        confidence.append(softmax(logits, axis=2).max(axis=2).ravel())
+    answers = np.take_along_axis(y[queries], np.concatenate(ways), 1)
+    return pd.DataFrame(
+        {"label": y[queries].ravel(), "answer": answers.ravel(), "confidence": np.concatenate(confidence)}
+    )

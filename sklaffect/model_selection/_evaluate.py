@@ -68,7 +68,8 @@ def evaluate(
     test : corpus, default=None
         Train on `X`, and test on this second corpus, in place of `cv`. A classifier uses the labels that both have.
     robustness : bool, default=False
-        Also test in noise, 20 dB quieter, with silence around, and through a telephone's band.
+        Also test with room tone around, a pause, a knock, coloured noise, babble, echo, a telephone's band, and 20 dB
+        quieter. The result's `robustness` has the score and the mean confidence under each.
     n_jobs : int, default=None
         Folds to work on at once.
     verbose : bool, default=False

@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import FeatureUnion, Pipeline
 
-from sklaffect._utils.estimators import media_of, parts
+from sklaffect._utils.estimators import is_plain_pipeline, media_of, parts
 from sklaffect.base import AudioTransformer
 from sklaffect.io import as_clips
+from sklaffect.preprocessing._augmented import count_copies
 
 
 def _learns_nothing(step: Any) -> bool:
@@ -23,7 +25,7 @@ def _learns_nothing(step: Any) -> bool:
 
 def count_leading(model: Any) -> int:
     """How many of a Pipeline's first steps read the media and learn nothing."""
-    if type(model) is not Pipeline:
+    if not is_plain_pipeline(model):
         return 0
     n_leading = next((k for k, (_, step) in enumerate(model.steps) if not _learns_nothing(step)), 0)
     return n_leading if n_leading and media_of(model[:n_leading]) else 0
@@ -37,17 +39,38 @@ def _holds_recordings(X: Any) -> bool:
     return True
 
 
-@contextmanager
-def extracted_once(model: Any, X: Any) -> Iterator[tuple[Any, Any, Callable[[Any], Any]]]:
-    """Give a model and an `X` that behave like these, and what turns other recordings into such an `X`.
+def _as_it_is(X: Any) -> Any:
+    return X
 
-    Every recording is read before any training. A Pipeline's leading extractors run here. One that is nested more
-    deeply gets a temporary cache.
+
+class Extracted(NamedTuple):
+    """A model and an `X` that behave like the given ones, where `X` may also hold altered copies to train on."""
+
+    model: Any
+    X: Any
+    extract: Callable[[Any], Any]  # turns other recordings into such an X
+    places: np.ndarray  # of each given row in this X
+    n_copies: int = 0  # which follow each row that any fold trains on
+
+    def training_rows(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The places of some given rows and of their copies, and the given row that each comes from."""
+        versions = np.arange(self.n_copies + 1)
+        return (self.places[rows, None] + versions).ravel(), rows.repeat(len(versions))
+
+
+@contextmanager
+def extracted_once(model: Any, X: Any, n_rows: int, trained: np.ndarray) -> Iterator[Extracted]:
+    """Read every recording before any training. `trained` has the rows that any fold trains on.
+
+    A Pipeline's leading extractors run here. One that is nested more deeply gets a temporary cache.
     """
-    model = clone(model)
+    model, places = clone(model), np.arange(n_rows)
     if n_leading := count_leading(model):
+        if n_copies := count_copies(model):
+            X, origins = model._with_copies(X, trained)
+            places = np.searchsorted(origins, places)
         leading = model[:n_leading]
-        yield model[n_leading:], leading.fit_transform(X), leading.fit_transform
+        yield Extracted(model[n_leading:], leading.fit_transform(X), leading.fit_transform, places, n_copies)
         return
     steps = [part for part in parts(model).values() if isinstance(part, AudioTransformer) and _learns_nothing(part)]
     with TemporaryDirectory(prefix="sklaffect-") as folder:
@@ -56,4 +79,4 @@ def extracted_once(model: Any, X: Any) -> Iterator[tuple[Any, Any, Callable[[Any
                 step.set_params(memory=folder)
         if steps and _holds_recordings(X):
             steps[0].transform(X)
-        yield model, X, lambda other: other
+        yield Extracted(model, X, _as_it_is, places)

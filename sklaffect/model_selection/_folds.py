@@ -10,13 +10,16 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from sklaffect._utils.estimators import last_step, parts, predict_with_probabilities, predicts_traces, split_last
 from sklaffect._utils.fitting import fit_with_groups
+from sklaffect._utils.folds import take
 from sklaffect._utils.progress import progress
 from sklaffect.base import SequenceInput
 from sklaffect.io import as_sequences, as_traces, object_array
 from sklaffect.metrics._episodes import embed_new_classes, run_episodes
-from sklaffect.model_selection._extraction import extracted_once
+from sklaffect.model_selection._extraction import Extracted, extracted_once
 from sklaffect.model_selection._protocols import Folds
-from sklaffect.model_selection._robustness import PADDED, silent_rows
+from sklaffect.model_selection._robustness import rows_before
+
+UNCHANGED = "unchanged"
 
 
 class Task(NamedTuple):
@@ -30,42 +33,44 @@ class Task(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """One fold's results. `changed` has what `predicted` has, under each change to the recordings."""
+    """One fold's results. `changed` has what `predicted` has, under each change to the recordings.
+
+    `confidence` has each answer's probability, unchanged and under each change, if the model gives any.
+    """
 
     predicted: Any
     changed: dict[str, Any]
+    confidence: dict[str, np.ndarray]
     probabilities: pd.DataFrame | None = None
     scores: dict[str, float] | None = None
     curve: pd.DataFrame | None = None
     chosen: dict[str, Any] | None = None
 
 
-def take(X: Any, rows: np.ndarray) -> Any:
-    """Some rows of a frame, an array or a list."""
-    if hasattr(X, "iloc"):
-        return X.iloc[rows]
-    return X[rows] if hasattr(X, "shape") else [X[row] for row in rows]
-
-
 def run_folds(model: Any, X: Any, changed: dict[str, Any], task: Task, n_jobs: Any, verbose: bool) -> list[Outcome]:
     """Each fold's outcome. `changed` has other versions of `X` to test on."""
-    with extracted_once(model, X) as (rest, inputs, extract):
-        if predicts_traces(model) and isinstance(rest[0] if isinstance(rest, Pipeline) else rest, SequenceInput):
+    trained = np.concatenate([train for train, _ in task.folds])
+    with extracted_once(model, X, len(task.y), trained) as once:
+        first = once.model[0] if isinstance(once.model, Pipeline) else once.model
+        if predicts_traces(model) and isinstance(first, SequenceInput):
             # Here a mismatch is named by its place in all of y, and not in a fold.
-            as_traces(task.y, [len(sequence) for sequence in as_sequences(inputs)])
+            as_traces(task.y, [len(sequence) for sequence in as_sequences(take(once.X, once.places))])
         running = Parallel(n_jobs, return_as="generator")(
             delayed(_run_fold)(
-                clone(rest), inputs, {name: extract(take(one, fold[1])) for name, one in changed.items()}, fold, task
+                once, {name: once.extract(take(one, fold[1])) for name, one in changed.items()}, fold, task
             )
             for fold in task.folds
         )
         return list(progress(running, total=len(task.folds), label="Folds", unit="fold", show=verbose))
 
 
-def _run_fold(model: Any, X: Any, changed: dict[str, Any], fold: tuple[np.ndarray, np.ndarray], task: Task) -> Outcome:
-    train, test = fold
-    fit_with_groups(model, take(X, train), task.y[train], None if task.groups is None else task.groups[train])
-    outcome = (_run_episodes if task.is_episodic else _predict)(model, take(X, test), changed, test, task)
+def _run_fold(once: Extracted, changed: dict[str, Any], fold: tuple[np.ndarray, np.ndarray], task: Task) -> Outcome:
+    (places, origins), test = once.training_rows(fold[0]), fold[1]
+    without_speakers = origins if once.n_copies else None  # a recording stays with its copies
+    groups = without_speakers if task.groups is None else task.groups[origins]
+    model = fit_with_groups(clone(once.model), take(once.X, places), task.y[origins], groups)
+    run_test = _run_episodes if task.is_episodic else _predict
+    outcome = run_test(model, take(once.X, once.places[test]), changed, test, task)
     chosen = next((part.best_params_ for part in parts(model).values() if hasattr(part, "best_params_")), None)
     return outcome._replace(curve=_curve(last_step(model)), chosen=chosen)
 
@@ -81,22 +86,29 @@ def _run_episodes(model: Any, X: Any, changed: dict[str, Any], test: np.ndarray,
     network, support = embed_new_classes(model, X, y)
     tests = {name: scorer.arguments(speakers) for name, scorer in task.scorers.items()}
     queries = {name: embed_new_classes(model, one, y)[1] for name, one in changed.items()}
-    return Outcome(
-        {name: run_episodes(network, support, support, y, **arguments) for name, arguments in tests.items()},
-        {name: run_episodes(network, one, support, y, **next(iter(tests.values()))) for name, one in queries.items()},
-    )
+    answers = {name: run_episodes(network, support, support, y, **arguments) for name, arguments in tests.items()}
+    first = next(iter(tests))
+    others = {name: run_episodes(network, one, support, y, **tests[first]) for name, one in queries.items()}
+    confidence = {name: one["confidence"].to_numpy() for name, one in {UNCHANGED: answers[first], **others}.items()}
+    return Outcome(answers, others, confidence)
 
 
 def _predict(model: Any, X: Any, changed: dict[str, Any], test: np.ndarray, task: Task) -> Outcome:
-    y, (last, inputs) = task.y[test], split_last(model, X)
-    predicted, probabilities = predict_with_probabilities(last, inputs)
-    if probabilities is not None:
-        probabilities = pd.DataFrame(probabilities, test, last.classes_).reindex(
-            columns=np.unique(task.y), fill_value=0.0
-        )
-    others = {name: np.reshape(model.predict(one), y.shape) for name, one in changed.items()}
-    if others and predicts_traces(model):
-        pairs = zip(others[PADDED], predicted, strict=True)
-        others[PADDED] = object_array(padded[silent_rows(model) :][: len(trace)] for padded, trace in pairs)
+    y, answers, confidence, table = task.y[test], {}, {}, None
+    for name, version in {UNCHANGED: X, **changed}.items():
+        last, inputs = split_last(model, version)
+        predicted, probabilities = predict_with_probabilities(last, inputs)
+        answers[name] = np.reshape(predicted, y.shape)
+        if probabilities is not None:
+            confidence[name] = np.max(probabilities, axis=1)
+        if probabilities is not None and name == UNCHANGED:
+            table = pd.DataFrame(probabilities, test, last.classes_).reindex(columns=np.unique(task.y), fill_value=0.0)
+    usual = answers.pop(UNCHANGED)
+    if predicts_traces(model):
+        answers = {name: _on_the_clock(traces, rows_before(model, name), usual) for name, traces in answers.items()}
     scores = {name: scorer(model, X, y) for name, scorer in task.scorers.items()}
-    return Outcome(np.reshape(predicted, y.shape), others, probabilities, scores)
+    return Outcome(usual, answers, confidence, table, scores)
+
+
+def _on_the_clock(traces: np.ndarray, n_before: int, usual: np.ndarray) -> np.ndarray:
+    return object_array(trace[n_before:][: len(other)] for trace, other in zip(traces, usual, strict=True))

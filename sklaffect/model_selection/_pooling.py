@@ -12,7 +12,7 @@ from sklaffect.metrics._episodes import EpisodicAccuracy
 from sklaffect.model_selection._continuous import ContinuousEvaluation
 from sklaffect.model_selection._evaluation import Evaluation
 from sklaffect.model_selection._fewshot import EpisodicEvaluation
-from sklaffect.model_selection._folds import Outcome, Task
+from sklaffect.model_selection._folds import UNCHANGED, Outcome, Task
 from sklaffect.model_selection._report import Result
 
 
@@ -42,8 +42,12 @@ def pool(model: Any, outcomes: list[Outcome], task: Task, places: np.ndarray, **
         score = result_of([{"": one} for one in changed] if task.is_episodic else changed, [None]).score
         rows[change] = score, _kept(model, usual, changed, task)
     if rows:
-        rows = {"unchanged": (result.score, 1.0), **rows}
-        result.robustness = pd.DataFrame(rows.values(), list(rows), [result.score_name, "kept"]).rename_axis("change")
+        rows = {UNCHANGED: (result.score, 1.0), **rows}
+        table = pd.DataFrame(rows.values(), list(rows), [result.score_name, "kept"]).rename_axis("change")
+        if outcomes[0].confidence:
+            confidence = [np.concatenate([one.confidence[change] for one in outcomes]).mean() for change in rows]
+            table.insert(1, "confidence", np.array(confidence, float))
+        result.robustness = table
     return result
 
 

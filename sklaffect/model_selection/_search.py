@@ -12,13 +12,13 @@ from sklearn.model_selection import (
     StratifiedGroupKFold,
     StratifiedKFold,
 )
-from sklearn.pipeline import Pipeline
 
 from sklaffect._utils.estimators import is_few_shot, set_params
 from sklaffect.metrics import ccc_scorer, episodic_scorer
 from sklaffect.model_selection._extraction import count_leading
 from sklaffect.model_selection._protocols import Folds
 from sklaffect.model_selection._split import ClassDisjointKFold
+from sklaffect.preprocessing._augmented import count_copies
 
 _FOLDS = 3
 
@@ -46,6 +46,8 @@ def with_search(model: Any, grid: Any, y: np.ndarray, groups: np.ndarray | None,
     cv, scoring = _inner_protocol(model, y, groups, folds)
     touched = {name.partition("__")[0] for params in candidates for name in params}
     n_kept = count_leading(model)
+    if count_copies(model) and (groups is None or is_few_shot(model) or touched & {"augmenter", "n_copies"}):
+        n_kept = 0  # the copies must then be made within the search's own splits
     n_kept = next((k for k in range(n_kept) if model.steps[k][0] in touched), n_kept)
     search = GridSearchCV(model[n_kept:] if n_kept else model, grid, cv=cv, scoring=scoring, error_score="raise")
-    return Pipeline([*model.steps[:n_kept], ("search", search)]) if n_kept else search
+    return clone(model).set_params(steps=[*model.steps[:n_kept], ("search", search)]) if n_kept else search

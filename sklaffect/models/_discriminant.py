@@ -42,8 +42,8 @@ class DiscriminantClassifier(ClassifierMixin, BaseEstimator):
     def __init__(self, *, alpha: float = 0.4) -> None:
         self.alpha = alpha
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Train on `X` `(n_samples, n_features)` and the labels `y`."""
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Train on `X` `(n_samples, n_features)` and the labels `y`. The inner folds hold out whole `groups`."""
         check_positive("alpha", self.alpha)
         X, y = validate_data(self, X, y, dtype=np.float64, copy=True)
         self.classes_, labels = number_classes(y)
@@ -57,7 +57,7 @@ class DiscriminantClassifier(ClassifierMixin, BaseEstimator):
             coef, intercept = self._solve(X, products, labels, np.flatnonzero(~is_held_out))
             return (X[is_held_out] @ coef + intercept) * (~is_held_out).sum()
 
-        self.temperature_ = fit_temperature(labels, held_out_logits)
+        self.temperature_ = fit_temperature(labels, held_out_logits, groups)
         coef, intercept = (part * len(X) for part in self._solve(X, products, labels, np.arange(len(X))))
         self.coef_ = coef.T / scale
         self.intercept_ = intercept - self.coef_ @ mean

@@ -57,8 +57,8 @@ class SVMClassifier(ClassifierMixin, BaseEstimator):
         self.gamma = gamma
         self.tol = tol
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Train on `X` `(n_samples, n_features)` and the labels `y`."""
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Train on `X` `(n_samples, n_features)` and the labels `y`. The inner folds hold out whole `groups`."""
         check_positive("C", self.C)
         check_positive("tol", self.tol)
         if self.gamma != "scale":
@@ -72,7 +72,7 @@ class SVMClassifier(ClassifierMixin, BaseEstimator):
         coef, self.intercept_ = self._train(kernel, labels, np.ones(len(X), bool))
         is_support = coef.any(axis=1)
         self.support_vectors_, self.dual_coef_ = kernel.X[is_support], coef[is_support]
-        self.temperature_ = fit_temperature(labels, partial(self._held_out_logits, kernel, labels))
+        self.temperature_ = fit_temperature(labels, partial(self._held_out_logits, kernel, labels), groups)
         return self
 
     def _train(self, kernel: RBFKernel, labels: np.ndarray, is_used: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,5 +1,6 @@
 """Steps that give the kind of data that they take: recordings, pictures, sequences or features."""
 
+from sklaffect.preprocessing._augmented import AugmentedPipeline
 from sklaffect.preprocessing._augmenter import Augmenter
 from sklaffect.preprocessing._bounded import BoundedScaler
 from sklaffect.preprocessing._detector import HOGDetector
@@ -11,11 +12,13 @@ from sklaffect.preprocessing._masks import FeatureMasker
 from sklaffect.preprocessing._ratings import fuse_ratings
 from sklaffect.preprocessing._silence import SilenceTrimmer
 from sklaffect.preprocessing._speaker import SpeakerScaler
+from sklaffect.preprocessing._speech import SpeechDetector
 from sklaffect.preprocessing._warp import RandomWarp
 from sklaffect.preprocessing._wavelets import WaveletDenoiser
 from sklaffect.preprocessing._whitening import WithinClassWhitener
 
 __all__ = [
+    "AugmentedPipeline",
     "Augmenter",
     "BoundedScaler",
     "FaceCropper",
@@ -27,6 +30,7 @@ __all__ = [
     "RandomWarp",
     "SilenceTrimmer",
     "SpeakerScaler",
+    "SpeechDetector",
     "WaveletDenoiser",
     "WithinClassWhitener",
     "fuse_ratings",

@@ -1,4 +1,4 @@
-"""Removing the silence around speech."""
+"""Removing the silence around a sound."""
 
 from typing import Any
 
@@ -33,11 +33,21 @@ def _scan(waveform: np.ndarray, window: int, threshold: float, hold: int) -> tup
     return -1, highest
 
 
+def sounding_span(waveform: np.ndarray, rate: int, top_db: float, min_sound: float) -> tuple[int, int]:
+    """The first and last lasting sound within `top_db` of the loudest, in samples, or else the whole waveform."""
+    window = round(_WINDOW * rate)
+    hold = window + round(min_sound * rate)  # a sound stays in the window for a window's length
+    threshold = _scan(waveform, window, np.inf, hold)[1] * 10 ** (-top_db / 10)
+    start, after = (_scan(samples, window, threshold, hold)[0] for samples in (waveform, waveform[::-1]))
+    stop = len(waveform) - after
+    return (0, len(waveform)) if min(start, after) < 0 or stop - start < hold - window else (start, stop)
+
+
 class SilenceTrimmer(AudioPreprocessor):
     """Cut the silence before and after the sound in each recording. Pauses within it stay.
 
     The cut doesn't depend on the gain, on a DC offset or on how long the silence is. A recording with no lasting
-    sound is left whole.
+    sound is left whole. It goes by level alone, so it suits sounds of any kind. For speech, use `SpeechDetector`.
 
     Parameters
     ----------
@@ -67,9 +77,5 @@ class SilenceTrimmer(AudioPreprocessor):
         check_positive("min_sound", self.min_sound)
 
     def _transform_clip(self, waveform: np.ndarray, sample_rate: int) -> np.ndarray:
-        window = round(_WINDOW * sample_rate)
-        hold = window + round(self.min_sound * sample_rate)  # a sound stays in the window for a window's length
-        threshold = _scan(waveform, window, np.inf, hold)[1] * 10 ** (-self.top_db / 10)
-        start, after = (_scan(samples, window, threshold, hold)[0] for samples in (waveform, waveform[::-1]))
-        stop = len(waveform) - after
-        return waveform if min(start, after) < 0 or stop - start < hold - window else waveform[start:stop]
+        start, stop = sounding_span(waveform, sample_rate, self.top_db, self.min_sound)
+        return waveform[start:stop]

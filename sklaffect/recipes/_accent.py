@@ -4,7 +4,8 @@ from sklearn.pipeline import Pipeline, make_pipeline
 
 from sklaffect.features import MFCC
 from sklaffect.models import CNNRNNClassifier
-from sklaffect.preprocessing import FeatureMasker, LevelNormalizer, SilenceTrimmer
+from sklaffect.preprocessing import FeatureMasker
+from sklaffect.recipes._parts import speech_alone, trained_in_rooms
 
 _STEP = 0.02
 
@@ -26,7 +27,7 @@ def accent(paper: bool = False) -> Pipeline:
         step=_STEP,
         fmax=4000,
         normalize="standard",
-        preprocessor=make_pipeline(SilenceTrimmer(), LevelNormalizer(noise_db=40)),
+        preprocessor=speech_alone(top_db=30, noise_db=40),
     )
     network = CNNRNNClassifier(
         crop=2,
@@ -39,4 +40,4 @@ def accent(paper: bool = False) -> Pipeline:
         early_stopping=False,
         random_state=0,
     )
-    return make_pipeline(features, network)
+    return trained_in_rooms(features, network)

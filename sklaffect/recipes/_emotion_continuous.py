@@ -7,15 +7,17 @@ from sklearn.preprocessing import StandardScaler
 from sklaffect.feature_selection import SVMRFE
 from sklaffect.features import SlidingIS09Features
 from sklaffect.models import HierarchicalContextRegressor
-from sklaffect.preprocessing import FrameWise, LevelNormalizer
+from sklaffect.preprocessing import FrameWise
+from sklaffect.recipes._parts import speech_in_time, trained_in_rooms
 
 
 def emotion_continuous(paper: bool = False, step: float = 0.04) -> Pipeline:
     """A trace for each recording. `step` is the seconds between the ratings' rows, which every part is told."""
     context = max(round(0.4 / step), 1)
     if not paper:
-        features = SlidingIS09Features(1.5, step, preprocessor=LevelNormalizer(noise_db=40))
-        return make_pipeline(features, HierarchicalContextRegressor(context=context, step=step, random_state=0))
+        features = SlidingIS09Features(1.5, step, preprocessor=speech_in_time(noise_db=40))
+        network = HierarchicalContextRegressor(context=context, step=step, max_epochs=25, random_state=0)
+        return trained_in_rooms(features, network)
     network = HierarchicalContextRegressor(
         context=context,
         join="concatenate",
@@ -25,7 +27,6 @@ def emotion_continuous(paper: bool = False, step: float = 0.04) -> Pipeline:
         dropout=0.0,
         label_context="paper",
         criterion="rmse",
-        adapt=None,
         crop=30 * context * step,
         step=step,
         optimizer=torch.optim.Adadelta,

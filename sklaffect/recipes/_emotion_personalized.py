@@ -5,9 +5,10 @@ from typing import Any
 from sklearn.pipeline import Pipeline, make_pipeline
 from torch import nn
 
-from sklaffect.features import MFCC, Spectrogram
+from sklaffect.features import MFCC, MedianPitch, Spectrogram
 from sklaffect.models import CRNNClassifier, PersonalizedClassifier, SpeakerCNNClassifier
-from sklaffect.preprocessing import FeatureMasker, LevelNormalizer, RandomWarp, SilenceTrimmer, WaveletDenoiser
+from sklaffect.preprocessing import FeatureMasker, RandomWarp, SpeechDetector, WaveletDenoiser
+from sklaffect.recipes._parts import speech_alone, trained_in_rooms
 
 _STEP = 0.02
 
@@ -44,7 +45,7 @@ def emotion_personalized(paper: bool = False, denoise: bool = False) -> Pipeline
 
     def prepare(*first: WaveletDenoiser) -> Pipeline:
         # Breath and creak that are 45 dB down still tell the emotion.
-        return make_pipeline(*first, SilenceTrimmer(top_db=45), LevelNormalizer(noise_db=55))
+        return speech_alone(*first, top_db=45, noise_db=55)
 
     features = Spectrogram(
         48, frame=0.032, step=_STEP, normalize="mean", preprocessor=prepare(*[WaveletDenoiser()] * denoise)
@@ -60,9 +61,10 @@ def emotion_personalized(paper: bool = False, denoise: bool = False) -> Pipeline
     model = PersonalizedClassifier(
         features,
         network,
+        pitch=MedianPitch(preprocessor=SpeechDetector()),
         speaker_features=MFCC(rasta=True, deltas=2, preprocessor=prepare()),
         speaker_model=SpeakerCNNClassifier(random_state=0),
         embedding=False,
         class_epochs=0,
     )
-    return make_pipeline(model)
+    return trained_in_rooms(model)

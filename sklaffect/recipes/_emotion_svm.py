@@ -2,18 +2,21 @@
 
 from sklearn.pipeline import Pipeline, make_pipeline
 
-from sklaffect.features import MFCC, AudioUnion, Functionals, IS09Features, Spectrogram
+from sklaffect.features import MFCC, AudioUnion, Functionals, IS09Features, ProsodyFeatures, Spectrogram
 from sklaffect.models import SVMClassifier
-from sklaffect.preprocessing import BoundedScaler, LevelNormalizer, SilenceTrimmer
+from sklaffect.preprocessing import BoundedScaler
+from sklaffect.recipes._parts import speech_alone, trained_in_rooms
 
 
 def emotion_svm() -> Pipeline:
-    """One label for each utterance, whatever its gain and the silence around it."""
+    """One label for each utterance, whatever its gain and whatever lies around it."""
     mel = make_pipeline(Spectrogram(26, deltas=1), Functionals(["stddev"], percentiles=[10, 25, 50, 75, 90]))
     cepstra = make_pipeline(MFCC(20, deltas=2), Functionals(["stddev"], percentiles=[10, 50, 90]))
+    # Extremes, their places and slopes would tell a recording's length.
+    is09 = IS09Features(functionals=["amean", "linregc2", "linregerrQ", "stddev", "skewness", "kurtosis"])
     features = AudioUnion(
-        [("is09", IS09Features()), ("mel", mel), ("cepstra", cepstra)],
-        preprocessor=make_pipeline(SilenceTrimmer(), LevelNormalizer(noise_db=30)),
+        [("is09", is09), ("mel", mel), ("cepstra", cepstra), ("prosody", ProsodyFeatures())],
+        preprocessor=speech_alone(top_db=40, noise_db=35),
     )
-    # About half of what "scale" gives for the 936 features.
-    return make_pipeline(features, BoundedScaler(), SVMClassifier(C=3.0, gamma=1.25e-3))
+    # About two thirds of what "scale" gives for the 943 features.
+    return trained_in_rooms(features, BoundedScaler(), SVMClassifier(C=3.0, gamma=1.5e-3))

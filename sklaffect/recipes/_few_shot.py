@@ -4,7 +4,8 @@ from sklearn.pipeline import Pipeline, make_pipeline
 
 from sklaffect.features import Spectrogram
 from sklaffect.models import FewShotClassifier
-from sklaffect.preprocessing import LevelNormalizer, RandomWarp, SilenceTrimmer
+from sklaffect.preprocessing import RandomWarp
+from sklaffect.recipes._parts import speech_alone, trained_in_rooms
 
 
 def few_shot(paper: bool = False) -> Pipeline:
@@ -27,6 +28,6 @@ def few_shot(paper: bool = False) -> Pipeline:
         )
         return make_pipeline(Spectrogram(None, size=(None, 32)), network)
     # 40 dB keeps the weak consonants at a word's ends.
-    features = Spectrogram(32, preprocessor=make_pipeline(SilenceTrimmer(top_db=40), LevelNormalizer(noise_db=40)))
+    features = Spectrogram(32, preprocessor=speech_alone(top_db=40, noise_db=40))
     network = FewShotClassifier(augment=RandomWarp(), max_epochs=200, optimizer__weight_decay=0.2, random_state=0)
-    return make_pipeline(features, network)
+    return trained_in_rooms(features, network)

@@ -27,7 +27,7 @@ def make_recipe(name: str, paper: bool = False, **step_params: Any) -> Pipeline:
     Examples
     --------
     >>> make_recipe("emotion-svm", svmclassifier__C=10)[-1]
-    SVMClassifier(C=10, gamma=0.00125)
+    SVMClassifier(C=10, gamma=0.0015)
     """
     return build_recipe(name, paper, step_params)
 

@@ -6,17 +6,16 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklaffect._utils.messages import check_choice
 from sklaffect.features import SpeechEmbedding
 from sklaffect.features._pretrained.embedding import DEFAULT_MODEL
-from sklaffect.preprocessing import LevelNormalizer, SilenceTrimmer, WithinClassWhitener
-
-
-def _trim_and_level(top_db: float) -> Pipeline:
-    return make_pipeline(SilenceTrimmer(top_db=top_db), LevelNormalizer(noise_db=55))
+from sklaffect.preprocessing import WithinClassWhitener
+from sklaffect.recipes._parts import speech_alone, speech_in_time
 
 
 def speech_pretrained(model: str = DEFAULT_MODEL, task: str = "classification") -> Pipeline:
     """One label, or with `task="regression"` one rating or several, for each utterance."""
     check_choice("task", task, ("classification", "regression"))
-    features = SpeechEmbedding(model, layers=(0.34, 0.42, 0.5, 0.58, 0.66), preprocessor=_trim_and_level(55))
+    features = SpeechEmbedding(
+        model, layers=(0.34, 0.42, 0.5, 0.58, 0.66), preprocessor=speech_alone(top_db=55, noise_db=55)
+    )
     if task == "classification":
         from sklaffect.models import DiscriminantClassifier
 
@@ -36,7 +35,7 @@ def continuous_pretrained(model: str = DEFAULT_MODEL, step: float = 0.04) -> Pip
         context=max(round(0.4 / step), 1), attention=False, label_context=False, step=step, random_state=0
     )
     return make_pipeline(
-        SpeechEmbedding(model, layers=0.5, step=step, preprocessor=LevelNormalizer(noise_db=55)), network
+        SpeechEmbedding(model, layers=0.5, step=step, preprocessor=speech_in_time(noise_db=55)), network
     )
 
 
@@ -47,7 +46,11 @@ def few_shot_pretrained(model: str = DEFAULT_MODEL) -> Pipeline:
 
     # Whisper has never heard a word without silence around it.
     features = SpeechEmbedding(
-        model, layers=(0.58, 0.66, 0.75, 0.83), pooling="weighted", padding=(0.3, 1.2), preprocessor=_trim_and_level(50)
+        model,
+        layers=(0.58, 0.66, 0.75, 0.83),
+        pooling="weighted",
+        padding=(0.3, 1.2),
+        preprocessor=speech_alone(top_db=50, noise_db=55),
     )
     network = FewShotClassifier(FeatureWeights, lr=1e-2, max_epochs=20, mixed_precision=False, random_state=0)
     return make_pipeline(features, WithinClassWhitener(), network)

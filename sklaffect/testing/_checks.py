@@ -20,6 +20,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from sklaffect._utils.clock import count_rows
 from sklaffect._utils.estimators import last_step, media_of, parts, predicts_traces
 from sklaffect.base import AudioPreprocessor
+from sklaffect.exceptions import NoSpeechWarning
 from sklaffect.io._clips import is_path
 from sklaffect.persistence import load, save
 from sklaffect.testing._cases import Case, audio_case, image_case, pixel_case, sequence_case, table_case, with_traces
@@ -164,7 +165,7 @@ def _check_copies(model: Any, case: Case, expected: list[np.ndarray], folder: Pa
 def _check_odd_input(model: Any, case: Case) -> None:
     for name, X in (case.degenerate | case.invalid).items():
         wanted = "a ValueError" if name in case.invalid else "finite output or a ValueError"
-        with _check(f"{wanted} for {name}"):
+        with _check(f"{wanted} for {name}"), warnings.catch_warnings(action="ignore", category=NoSpeechWarning):
             try:
                 rows = _outputs(model, X)
             except ValueError:

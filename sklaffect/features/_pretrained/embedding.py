@@ -13,7 +13,7 @@ from sklaffect._utils.files import StrPath
 from sklaffect._utils.messages import check_choice, check_positive, check_seconds
 from sklaffect.base import AudioExtractor
 from sklaffect.base._cache import ProcessCache
-from sklaffect.base._media import Outcome, attempt
+from sklaffect.base._media import Outcome, Remarked, attempt
 from sklaffect.features._pretrained.pooling import ClockRows, PooledRow
 from sklaffect.features._pretrained.source import Source, locate
 from sklaffect.io import object_array
@@ -150,15 +150,19 @@ class SpeechEmbedding(AudioExtractor):
         return units if self.keeps_time else [f"{unit}_{name}" for name in self.pooling.split("+") for unit in units]
 
     def _compute_all(self, items: list[Any]) -> Iterator[Outcome]:
-        waiting: list[Outcome] = []
+        waiting: list[Remarked] = []  # each a waveform, or the reason that there is none
         for number, item in enumerate(items, 1):
-            waiting.append(attempt(lambda clip: self._check_length(self._read(clip)), item))
-            if number == len(items) or sum(map(len, waiting)) > _SAMPLES_AT_ONCE:
-                results = iter(self._embed([one for one in waiting if not isinstance(one, str)]))
-                yield from (
-                    one if isinstance(one, str) else attempt(self._check_result, next(results)) for one in waiting
-                )
+            read = attempt(lambda clip: self._check_length(self._read(clip)), item)
+            waiting.append(read if isinstance(read, Remarked) else Remarked(read, {}))
+            if number == len(items) or sum(len(one.result) for one in waiting) > _SAMPLES_AT_ONCE:
+                yield from self._embed_all(waiting)
                 waiting = []
+
+    def _embed_all(self, waiting: list[Remarked]) -> Iterator[Outcome]:
+        results = iter(self._embed([waveform for waveform, _ in waiting if not isinstance(waveform, str)]))
+        for waveform, remarks in waiting:
+            outcome = waveform if isinstance(waveform, str) else attempt(self._check_result, next(results))
+            yield Remarked(outcome, remarks) if remarks and not isinstance(outcome, str) else outcome
 
     def _transform_clip(self, waveform: np.ndarray, sample_rate: int) -> np.ndarray:
         return self._embed([waveform])[0]

@@ -11,11 +11,11 @@ from sklearn.utils.validation import validate_data
 from torch import Tensor, nn
 from torch.nn import functional
 
+from sklaffect._dsp.spectra import resize_rows
 from sklaffect._utils import runtime
 from sklaffect._utils.messages import check_choice, check_positive
 from sklaffect._utils.params import keywords
 from sklaffect._utils.scaling import safe_scale
-from sklaffect.features._dsp.spectra import resize_rows
 from sklaffect.io import as_sequences, holds_traces
 from sklaffect.models._neural.classifier import check_labels
 from sklaffect.models._neural.components import Blueprint

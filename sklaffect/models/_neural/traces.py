@@ -71,11 +71,11 @@ class BaseSequenceRegressor(RegressorMixin, SequenceNetwork):
         A class of your own must leave out NaN targets, which also mark the padding.
     delay : float or "auto", default="auto"
         How many seconds the ratings lag the features. "auto" estimates it from the training data, up to 8 s.
-    adapt : float, "auto" or None, default="auto"
+    adapt : float, "auto" or None, default=None
         Take each recording's mean features for its voice and microphone, and remove them: half for a recording of
-        this many seconds, less for a shorter one and more for a longer. An emotion that lasts throughout is weakened
-        too. So "auto" is 60 only where under a quarter of each dimension's variance lies between the training
-        recordings, and otherwise None.
+        this many seconds, less for a shorter one and more for a longer. That erases an emotion that lasts throughout,
+        so use it only where every recording has a like mix of emotions. "auto" is 60 only where under a
+        quarter of each dimension's variance lies between the training recordings, and otherwise None.
     target_names : sequence of str, default=None
         The dimensions' names, for reports, tables and plots.
     early_stopping : bool or "training", default=True
@@ -99,7 +99,7 @@ class BaseSequenceRegressor(RegressorMixin, SequenceNetwork):
         *,
         criterion: Any = "ccc",
         delay: float | str = "auto",
-        adapt: float | str | None = "auto",
+        adapt: float | str | None = None,
         target_names: Any = None,
         step: float = 0.04,
         **kwargs: Any,

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from sklaffect._dsp.contours import DELTA, FUNCTIONALS, SMOOTHING, filter_contours, summarise
+from sklaffect._dsp.fft import N_FFT, PLAN
+from sklaffect._dsp.frames import FRAME, HOP, RATE, count_frames, measure_frames, whole_blocks
+from sklaffect._dsp.mel import apply_matrix, cepstral_matrix, filterbank
+from sklaffect._dsp.pitch import track_pitch
+from sklaffect._dsp.windows import summarise_windows
 from sklaffect._utils.clock import count_rows
-from sklaffect.features._dsp.contours import DELTA, FUNCTIONALS, SMOOTHING, filter_contours, summarise
-from sklaffect.features._dsp.fft import N_FFT, PLAN
-from sklaffect.features._dsp.frames import FRAME, HOP, RATE, count_frames, measure_frames, whole_blocks
-from sklaffect.features._dsp.mel import apply_matrix, cepstral_matrix, filterbank
-from sklaffect.features._dsp.pitch import track_pitch
-from sklaffect.features._dsp.windows import summarise_windows
 
 _N_BANDS = 26
 _ORDERS = range(1, 13)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from sklaffect._dsp.fft import N_BINS, N_FFT, autocorrelation, new_buffer, power_spectrum
+from sklaffect._dsp.lanes import LANES, gather, load, select, splat, sqrt, store
+from sklaffect._dsp.mel import apply_filters
 from sklaffect._utils.jit import compiled_in_order
-from sklaffect.features._dsp.fft import N_BINS, N_FFT, autocorrelation, new_buffer, power_spectrum
-from sklaffect.features._dsp.lanes import LANES, gather, load, select, splat, sqrt, store
-from sklaffect.features._dsp.mel import apply_filters
 
 RATE = 16000
 FRAME = 400

@@ -9,8 +9,8 @@ from itertools import count
 
 import numpy as np
 
+from sklaffect._dsp.lanes import LANES, gather, load, splat, store
 from sklaffect._utils.jit import compiled_in_order
-from sklaffect.features._dsp.lanes import LANES, gather, load, splat, store
 
 N_FFT = 512
 N_BINS = N_FFT // 2 + 1

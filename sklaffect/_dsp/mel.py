@@ -4,8 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from sklaffect._dsp.lanes import LANES, load, splat, store
 from sklaffect._utils.jit import compiled_in_order
-from sklaffect.features._dsp.lanes import LANES, load, splat, store
 
 MEL_SCALES = ("slaney", "htk")
 _FRAMES_IN_CACHE = 1024

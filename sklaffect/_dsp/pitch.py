@@ -6,10 +6,10 @@ harmonics-to-noise ratio of a sampled sound", run at 8 kHz.
 
 import numpy as np
 
+from sklaffect._dsp.fft import N_FFT, PLAN, autocorrelation, new_buffer, power_spectrum
+from sklaffect._dsp.frames import FRAME, HOP, MAX_F0, RATE, copy_span, whole_blocks
+from sklaffect._dsp.lanes import LANES, gather, load, select, splat, sqrt, store
 from sklaffect._utils.jit import compiled_in_order
-from sklaffect.features._dsp.fft import N_FFT, PLAN, autocorrelation, new_buffer, power_spectrum
-from sklaffect.features._dsp.frames import FRAME, HOP, MAX_F0, RATE, copy_span, whole_blocks
-from sklaffect.features._dsp.lanes import LANES, gather, load, select, splat, sqrt, store
 
 MIN_F0 = 60
 _RATE, _HOP = RATE // 2, HOP // 2

@@ -4,13 +4,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from sklaffect._dsp.contours import DELTA, filter_contours
+from sklaffect._dsp.fft import make_plan, new_buffer, plan_size, power_spectrum
+from sklaffect._dsp.frames import whole_blocks
+from sklaffect._dsp.lanes import LANES, gather, load, splat, store
+from sklaffect._dsp.mel import apply_filters
 from sklaffect._utils.clock import count_rows
 from sklaffect._utils.jit import compiled_in_order
-from sklaffect.features._dsp.contours import DELTA, filter_contours
-from sklaffect.features._dsp.fft import make_plan, new_buffer, plan_size, power_spectrum
-from sklaffect.features._dsp.frames import whole_blocks
-from sklaffect.features._dsp.lanes import LANES, gather, load, splat, store
-from sklaffect.features._dsp.mel import apply_filters
 
 RASTA_POLE = 0.98
 _LEAST_POWER = 1e-10
