@@ -79,8 +79,14 @@ def test_a_search_never_splits_a_recording_from_its_copies(model, speakers, grid
     assert len(fits) == 14 and all(10 in seen["X"][:, 1] for seen in fits)
 
 
-def test_evaluate_agrees_with_scikit_learns_own_loop(corpus):
-    model, folds = make_recipe("emotion-svm"), KFold(2)
+def test_a_large_corpus_gets_a_bounded_number_of_copies(model):
+    model.set_params(max_copied=5).fit(CLIPS, LABELS)
+    assert sorted(np.bincount(fits[0]["groups"])) == [1] * 19 + [3] * 5
+
+
+@pytest.mark.parametrize("max_copied", [None, 20])
+def test_evaluate_agrees_with_scikit_learns_own_loop(corpus, max_copied):
+    model, folds = make_recipe("emotion-svm", max_copied=max_copied), KFold(3)
     model.steps[-1] = ("neighbours", KNeighborsClassifier(weights="distance"))
     result = evaluate(model, corpus.data, corpus.target, groups=corpus.groups, cv=folds)
     expected = cross_val_predict(model, corpus.data, corpus.target, cv=folds, method="predict_proba")
@@ -104,12 +110,12 @@ def test_copies_make_the_recipe_hold_up_in_echo_and_noise(corpus):
     assert usual > plain + 0.1
 
 
-@given(st.integers(1, 3000), st.integers(1, 500))
+@given(st.integers(1, 9000), st.integers(1, 500))
 def test_convolution_in_blocks_agrees_with_scipy(n, n_taps):
     random = np.random.default_rng(n)
     waveform, taps = random.normal(size=n).astype(np.float32), random.normal(size=n_taps)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(rooms, "_BLOCK", 700)
+        patch.setattr(rooms, "_AT_ONCE", 2048)
         np.testing.assert_allclose(rooms.convolve(waveform, taps), signal.convolve(waveform, taps)[:n], atol=1e-3)
 
 

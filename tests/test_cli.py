@@ -79,7 +79,7 @@ def test_labels_stay_text_in_a_spreadsheet(corpus_folder, tmp_path):
 def test_extract_writes_exact_features(corpus_folder, tmp_path):
     run("extract", corpus_folder / "table.csv", "-o", tmp_path / "f.tsv")
     table = pd.read_csv(tmp_path / "f.tsv", sep="\t", index_col="path").astype(np.float32)
-    assert table.columns.tolist() == list(IS09Features.feature_names)
+    assert table.columns.tolist() == list(IS09Features().get_feature_names_out())
     np.testing.assert_array_equal(table, IS09Features().transform(table.index))
 
 

@@ -124,14 +124,15 @@ def test_robustness_tells_a_fragile_model_from_the_recipe(corpus):
     assert plain.robustness.loc["room tone around", "kept"] < 0.7
     around = ["20 dB quieter", "room tone around", "a pause", "a knock before"]
     assert recipe.robustness.loc[around, "kept"].min() >= 0.85
-    assert recipe.robustness.loc["unchanged", "confidence"] == pytest.approx(recipe.probabilities.max(axis=1).mean())
-    labels, confidence = np.empty_like(corpus.target), np.empty(len(corpus.target))
+    confidence = recipe.robustness["confidence"]
+    assert confidence["unchanged"] == pytest.approx(recipe.probabilities.max(axis=1).mean())
+    assert confidence["babble"] < confidence["20 dB quieter"] == pytest.approx(confidence["unchanged"], abs=1e-3)
+    labels = np.empty_like(corpus.target)
     for _, rows in plain.predictions.groupby("fold"):
         train, quiet = np.setdiff1d(np.arange(len(labels)), rows.index), corpus.data[rows.index] / 10
         labels[rows.index] = PLAIN.fit(corpus.data[train], corpus.target[train]).predict(quiet)
-        confidence[rows.index] = PLAIN.predict_proba(quiet).max(axis=1)
     kept = np.mean(labels == plain.predictions["predicted"])
-    expected = balanced_accuracy_score(corpus.target, labels), confidence.mean(), kept
+    expected = balanced_accuracy_score(corpus.target, labels), kept
     assert plain.robustness.loc["20 dB quieter"].tolist() == pytest.approx(expected, abs=1e-5)
 
 

@@ -114,7 +114,7 @@ def test_a_sliding_level_depends_only_on_what_is_near():
 def test_what_lies_around_the_speech_leaves_the_labels(corpus, fitted, layout):
     clips = corpus.data[64:]
     changed = [in_a_room(*layout(clip), level=clip.std()) for clip in clips]
-    assert np.mean(fitted.predict(changed) == fitted.predict(clips)) >= 0.85
+    assert np.abs(fitted.predict_proba(changed) - fitted.predict_proba(clips)).mean() < 0.06
 
 
 def test_a_lasting_emotion_keeps_its_gap(tracer):

@@ -2,6 +2,7 @@
 
 Recordings are dealt to three folds in pairs: the first two to fold 0, the next two to fold 1, and so on round. Each
 fold's model is tested on its recordings, and on streams that are constructed from them to stay calm or excited.
+The variant "pretrained" is the recipe continuous-pretrained.
 """
 
 import sys

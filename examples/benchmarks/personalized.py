@@ -1,7 +1,7 @@
 """The ablation of the recipe emotion-personalized, on 6 folds of 4 consecutive actors.
 
 Usage: personalized.py RAVDESS [VARIANT ...]. "speakers" scores the speaker network alone. A variant with a CRNN is
-scored with the shared network, with each speaker class's own, and before and after adapting the shared one.
+scored with the shared network and with each speaker class's own, and the default before and after adapting.
 """
 
 import sys
@@ -21,6 +21,7 @@ from sklaffect.recipes import adapt, make_recipe
 
 RECURRENT = {"classifier__channels": (), "classifier__n_layers": 3, "class_epochs": 0}
 VARIANTS = {
+    "default": {},
     "raw-crnn": {"class_epochs": 5},
     "denoised-crnn-embedding": {"embedding": True, "class_epochs": 5},
     "denoised-crnn": {"class_epochs": 0},
@@ -40,15 +41,14 @@ def adapted(model, test):
 
 
 def emotions(variant, train, test):
-    model = make_recipe("emotion-personalized", denoise=variant.startswith("denoised"))[-1]
-    start = time.perf_counter()
-    model.set_params(**VARIANTS[variant]).fit(train, train["label"])
+    model = make_recipe("emotion-personalized", denoise=variant.startswith("denoised"))
+    start, networks = time.perf_counter(), model[-1].set_params(**VARIANTS[variant])
+    model.fit(train, train["label"])
     seconds, found = time.perf_counter() - start, {}
-    if model.class_models_:
-        found["a network for each class"], model.class_models_ = model.predict(test), {}
+    if networks.class_models_:
+        found["a network for each class"], networks.class_models_ = model.predict(test), {}
     found["shared"] = model.predict(test)
-    if variant == "raw-crnn":
-        found["shared, quieter and padded"] = model.predict([np.pad(clip / 10, 24000) for clip in test["audio"]])
+    if variant == "default":
         found |= adapted(model, test)
     return pd.DataFrame(found, test.index), seconds
 
@@ -82,6 +82,4 @@ if __name__ == "__main__":
         print(
             "  UA by fold:", [round(balanced_accuracy_score(frame["label"][t.index], t["shared"]), 3) for t in tables]
         )
-        if variant == "raw-crnn":
-            print(f"  labels kept {np.mean(table['shared'] == table['shared, quieter and padded']):.3f}")
         sys.stdout.flush()

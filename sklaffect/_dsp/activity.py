@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from sklaffect._dsp.lanes import LANES, load, splat, store
 from sklaffect._dsp.mel import filterbank
 from sklaffect._dsp.spectra import band_levels
 from sklaffect._utils.jit import compiled_in_order
@@ -55,24 +56,44 @@ def network_input(levels: np.ndarray) -> np.ndarray:
 @cache
 def _weights() -> dict[str, np.ndarray]:
     with np.load(WEIGHTS) as file:
-        return {name: file[name].astype(np.float32) for name in file}
+        return {name: file[name].astype(np.float32, order="C") for name in file}
+
+
+@compiled_in_order
+def _convolve(padded: np.ndarray, weight: np.ndarray, bias: np.ndarray, reach: int, out: np.ndarray) -> None:
+    """Three taps over time, and ReLU, for four frames at once. BLAS's threads would cost more than this whole sum."""
+    n_vectors, zero = len(bias) // LANES, splat(0.0)
+    for vector in range(0, n_vectors, 2):
+        for t in range(0, len(out), 4):
+            a0 = a1 = a2 = a3 = load(bias, vector)
+            b0 = b1 = b2 = b3 = load(bias, vector + 1)
+            for tap in range(3):
+                frames, taps = padded[t + tap * reach :], weight[tap]
+                for k in range(padded.shape[1]):
+                    a, b = load(taps, k * n_vectors + vector), load(taps, k * n_vectors + vector + 1)
+                    x0, x1, x2, x3 = splat(frames[0, k]), splat(frames[1, k]), splat(frames[2, k]), splat(frames[3, k])
+                    a0, a1, a2, a3 = a0 + x0 * a, a1 + x1 * a, a2 + x2 * a, a3 + x3 * a
+                    b0, b1, b2, b3 = b0 + x0 * b, b1 + x1 * b, b2 + x2 * b, b3 + x3 * b
+            for frame, (a, b) in enumerate(((a0, b0), (a1, b1), (a2, b2), (a3, b3))):
+                store(out, (t + frame) * n_vectors + vector, max(a, zero))
+                store(out, (t + frame) * n_vectors + vector + 1, max(b, zero))
 
 
 def _layer(x: np.ndarray, number: int) -> np.ndarray:
     """A convolution over time with zeros beyond the ends, and ReLU."""
-    (before, centre, after), reach = _weights()[f"weight_{number}"], DILATIONS[number]
-    total = x @ centre
-    total += _weights()[f"bias_{number}"]
-    total[reach:] += x[:-reach] @ before
-    total[:-reach] += x[reach:] @ after
-    return np.maximum(total, 0, out=total)
+    weight, bias, reach = _weights()[f"weight_{number}"], _weights()[f"bias_{number}"], DILATIONS[number]
+    out = np.empty((-(-len(x) // 4) * 4, len(bias)), np.float32)
+    padded = np.zeros((len(out) + 2 * reach, x.shape[1]), np.float32)
+    padded[reach : reach + len(x)] = x
+    _convolve(padded, weight, bias, reach, out)
+    return out[: len(x)]
 
 
 def _logits(waveform: np.ndarray) -> np.ndarray:
     x = _layer(network_input(mel_levels(waveform)), 0)
     for number in range(1, len(DILATIONS)):
         x += _layer(x, number)
-    return x @ _weights()["weight_out"] + _weights()["bias_out"]
+    return np.einsum("tc,c", x, _weights()["weight_out"]) + _weights()["bias_out"]
 
 
 def speech_logits(waveform: np.ndarray) -> np.ndarray:

@@ -12,6 +12,8 @@ import numpy as np
 from sklaffect._svm.cholesky import append, remove, solve_with_zero_sum
 from sklaffect._utils.jit import compiled
 
+_MAGNITUDE = (1 << 63) - 1  # all the bits of a float but its sign
+
 
 @compiled
 def _extremes(residual: np.ndarray, coef: np.ndarray, low: np.ndarray, high: np.ndarray) -> tuple[int, int, float]:
@@ -26,30 +28,45 @@ def _extremes(residual: np.ndarray, coef: np.ndarray, low: np.ndarray, high: np.
 
 
 @compiled
+def _argmax(values: np.ndarray) -> int:
+    """`values.argmax()`, on integers that sort as the floats do, since only a search of those is vectorised."""
+    bits, top = values.view(np.int64), -_MAGNITUDE - 1
+    for k in range(len(bits)):
+        top = max(top, bits[k] ^ (bits[k] >> 63 & _MAGNITUDE))
+    wanted, first = top ^ (top >> 63 & _MAGNITUDE), len(bits)
+    for k in range(len(bits)):
+        first = min(first, k if bits[k] == wanted else len(bits))
+    return first
+
+
+@compiled
 def pair_steps(
     gram: np.ndarray, residual: np.ndarray, coef: np.ndarray, low: np.ndarray, high: np.ndarray, tol: float
 ) -> bool:
     """SMO in place for a limited time, with the pairs of Fan, Chen and Lin (2005). Returns whether it met `tol`."""
     n = len(coef)
-    diagonal = np.empty(n)
+    diagonal, scores = np.empty(n), np.empty(n)
     for k in range(n):
         diagonal[k] = gram[k, k]
     for _ in range(10 * n):
-        i, j, gap = _extremes(residual, coef, low, high)
-        if gap < tol:
-            return True
-        best_gain, best_curvature = 0.0, 1.0
         for k in range(n):
-            gap = max(residual[i] - residual[k], 0.0) * (coef[k] > low[k])
-            curvature = max(diagonal[i] + diagonal[k] - 2 * gram[i, k], 1e-12)
-            if gap * gap * best_curvature > best_gain * curvature:
-                j, best_gain, best_curvature = k, gap * gap, curvature
+            scores[k] = residual[k] if coef[k] < high[k] else -np.inf
+        i, n_settled = _argmax(scores), 0
+        top, own, row_i = scores[i], diagonal[i], gram[i]
+        for k in range(n):
+            gap = max(top - residual[k], 0.0) * (coef[k] > low[k])
+            n_settled += gap < tol
+            scores[k] = gap * gap / max(own + diagonal[k] - 2 * row_i[k], 1e-12)
+        if n_settled == n:
+            return True
+        j = _argmax(scores)
+        curvature, row_j = max(own + diagonal[j] - 2 * row_i[j], 1e-12), gram[j]
         room_i, room_j = high[i] - coef[i], coef[j] - low[j]
-        step = min((residual[i] - residual[j]) / best_curvature, min(room_i, room_j))
+        step = min((residual[i] - residual[j]) / curvature, min(room_i, room_j))
         coef[i] = high[i] if step == room_i else coef[i] + step
         coef[j] = low[j] if step == room_j else coef[j] - step
         for k in range(n):
-            residual[k] -= step * (gram[i, k] - gram[j, k])
+            residual[k] -= step * (row_i[k] - row_j[k])
     return False
 
 

@@ -3,6 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
@@ -18,6 +19,7 @@ from sklaffect._utils.remarks import Remarks, collect_remarks, warn_of
 from sklaffect.base._cache import DiskCache, ProcessCache, digest
 from sklaffect.exceptions import MediaError
 from sklaffect.io import clip_name
+from sklaffect.io._audio import keeping_last_file
 from sklaffect.io._clips import AlteredClip, is_path, original_of, row_numbers
 
 Outcome = Any  # a result, a `Remarked` one, or the text of the reason that there is none
@@ -117,7 +119,9 @@ class MediaTransformer(TransformerMixin, BaseEstimator, ABC):
         return _through(self._process_cache(), items, in_workers)
 
     def _task(self, items: list[Any], disk: DiskCache | None) -> list[Outcome]:
-        return list(_through(disk, items, self._compute_all))
+        has_copies = any(isinstance(item, AlteredClip) for item in items)
+        with keeping_last_file() if has_copies else nullcontext():
+            return list(_through(disk, items, self._compute_all))
 
     def _compute_all(self, items: list[Any]) -> Iterator[Outcome]:
         return (attempt(self._compute, item) for item in items)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import groupby
 from typing import Any
 
@@ -26,6 +27,8 @@ AUDIO_EXTENSIONS = frozenset(f".{extension}" for extension in _EXTENSIONS.split(
 _MAX_CHANNELS = 32
 _MIN_RATE = 1000
 _SILENT_RANGE = 4 / 2**15  # 16-bit dither stays within this
+
+_last_file: ContextVar[dict[Any, np.ndarray] | None] = ContextVar("last_file", default=None)
 
 
 def _from_array(clip: Any, sample_rate: int) -> tuple[np.ndarray, float]:
@@ -75,6 +78,26 @@ def read_waveform(clip: Any, bare_rate: int, rate: int, max_duration: float) -> 
     """`load_audio`, where an array without a rate is at `bare_rate`. Its errors and remarks don't name the clip."""
     if isinstance(clip, AlteredClip):
         return clip.alter(read_waveform(clip.original, bare_rate, rate, max_duration), rate)
+    kept = _last_file.get() if is_path(clip) else None
+    if kept is None:
+        return _read(clip, bare_rate, rate, max_duration)
+    if (key := (clip, rate, max_duration)) not in kept:
+        kept.clear()
+        kept[key] = _read(clip, bare_rate, rate, max_duration)
+    return kept[key]
+
+
+@contextmanager
+def keeping_last_file() -> Iterator[None]:
+    """Within this, a file that is read several times in a row is decoded once."""
+    token = _last_file.set({})
+    try:
+        yield
+    finally:
+        _last_file.reset(token)
+
+
+def _read(clip: Any, bare_rate: int, rate: int, max_duration: float) -> np.ndarray:
     mixer = Mixer()
     waveform = _mix_and_resample(_blocks(clip, bare_rate, max_duration), mixer, rate)
     if mixer.reweigh():

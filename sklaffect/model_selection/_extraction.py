@@ -49,28 +49,31 @@ class Extracted(NamedTuple):
     model: Any
     X: Any
     extract: Callable[[Any], Any]  # turns other recordings into such an X
-    places: np.ndarray  # of each given row in this X
-    n_copies: int = 0  # which follow each row that any fold trains on
+    places: np.ndarray  # of each given row in this X. Its copies follow it
 
-    def training_rows(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The places of some given rows and of their copies, and the given row that each comes from."""
-        versions = np.arange(self.n_copies + 1)
-        return (self.places[rows, None] + versions).ravel(), rows.repeat(len(versions))
+
+def training_rows(model: Any, places: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The places of some rows and of the copies that `model` would train on, and the row that each comes from."""
+    n_copies = count_copies(model) if count_leading(model) else 0
+    counts = 1 + n_copies * model._is_copied(len(rows)) if n_copies else np.ones(len(rows), int)
+    origins = rows.repeat(counts)
+    return places[origins] + np.arange(len(origins)) - (counts.cumsum() - counts).repeat(counts), origins
 
 
 @contextmanager
-def extracted_once(model: Any, X: Any, n_rows: int, trained: np.ndarray) -> Iterator[Extracted]:
-    """Read every recording before any training. `trained` has the rows that any fold trains on.
+def extracted_once(model: Any, X: Any, n_rows: int, trained: list[np.ndarray]) -> Iterator[Extracted]:
+    """Read every recording before any training. `trained` has each fold's training rows.
 
     A Pipeline's leading extractors run here. One that is nested more deeply gets a temporary cache.
     """
     model, places = clone(model), np.arange(n_rows)
     if n_leading := count_leading(model):
-        if n_copies := count_copies(model):
-            X, origins = model._with_copies(X, trained)
+        if count_copies(model):
+            copied = np.concatenate([rows[model._is_copied(len(rows))] for rows in trained])
+            X, origins = model._with_copies(X, np.isin(places, copied))
             places = np.searchsorted(origins, places)
         leading = model[:n_leading]
-        yield Extracted(model[n_leading:], leading.fit_transform(X), leading.fit_transform, places, n_copies)
+        yield Extracted(model[n_leading:], leading.fit_transform(X), leading.fit_transform, places)
         return
     steps = [part for part in parts(model).values() if isinstance(part, AudioTransformer) and _learns_nothing(part)]
     with TemporaryDirectory(prefix="sklaffect-") as folder:

@@ -15,7 +15,7 @@ from sklaffect._utils.progress import progress
 from sklaffect.base import SequenceInput
 from sklaffect.io import as_sequences, as_traces, object_array
 from sklaffect.metrics._episodes import embed_new_classes, run_episodes
-from sklaffect.model_selection._extraction import Extracted, extracted_once
+from sklaffect.model_selection._extraction import Extracted, extracted_once, training_rows
 from sklaffect.model_selection._protocols import Folds
 from sklaffect.model_selection._robustness import rows_before
 
@@ -49,24 +49,30 @@ class Outcome(NamedTuple):
 
 def run_folds(model: Any, X: Any, changed: dict[str, Any], task: Task, n_jobs: Any, verbose: bool) -> list[Outcome]:
     """Each fold's outcome. `changed` has other versions of `X` to test on."""
-    trained = np.concatenate([train for train, _ in task.folds])
-    with extracted_once(model, X, len(task.y), trained) as once:
+    with extracted_once(model, X, len(task.y), [train for train, _ in task.folds]) as once:
         first = once.model[0] if isinstance(once.model, Pipeline) else once.model
         if predicts_traces(model) and isinstance(first, SequenceInput):
             # Here a mismatch is named by its place in all of y, and not in a fold.
             as_traces(task.y, [len(sequence) for sequence in as_sequences(take(once.X, once.places))])
         running = Parallel(n_jobs, return_as="generator")(
             delayed(_run_fold)(
-                once, {name: once.extract(take(one, fold[1])) for name, one in changed.items()}, fold, task
+                once,
+                training_rows(model, once.places, train),
+                test,
+                {name: once.extract(take(one, test)) for name, one in changed.items()},
+                task,
             )
-            for fold in task.folds
+            for train, test in task.folds
         )
         return list(progress(running, total=len(task.folds), label="Folds", unit="fold", show=verbose))
 
 
-def _run_fold(once: Extracted, changed: dict[str, Any], fold: tuple[np.ndarray, np.ndarray], task: Task) -> Outcome:
-    (places, origins), test = once.training_rows(fold[0]), fold[1]
-    without_speakers = origins if once.n_copies else None  # a recording stays with its copies
+def _run_fold(
+    once: Extracted, train: tuple[np.ndarray, np.ndarray], test: np.ndarray, changed: dict[str, Any], task: Task
+) -> Outcome:
+    places, origins = train
+    has_copies = (places != once.places[origins]).any()
+    without_speakers = origins if has_copies else None  # a recording stays with its copies
     groups = without_speakers if task.groups is None else task.groups[origins]
     model = fit_with_groups(clone(once.model), take(once.X, places), task.y[origins], groups)
     run_test = _run_episodes if task.is_episodic else _predict

@@ -46,7 +46,7 @@ def with_search(model: Any, grid: Any, y: np.ndarray, groups: np.ndarray | None,
     cv, scoring = _inner_protocol(model, y, groups, folds)
     touched = {name.partition("__")[0] for params in candidates for name in params}
     n_kept = count_leading(model)
-    if count_copies(model) and (groups is None or is_few_shot(model) or touched & {"augmenter", "n_copies"}):
+    if count_copies(model) and (groups is None or is_few_shot(model) or not touched <= set(model.named_steps)):
         n_kept = 0  # the copies must then be made within the search's own splits
     n_kept = next((k for k in range(n_kept) if model.steps[k][0] in touched), n_kept)
     search = GridSearchCV(model[n_kept:] if n_kept else model, grid, cv=cv, scoring=scoring, error_score="raise")

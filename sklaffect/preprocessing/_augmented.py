@@ -36,6 +36,8 @@ class AugmentedPipeline(Pipeline):
         What alters each copy. None makes no copies.
     n_copies : int, default=1
         How many copies each recording gets.
+    max_copied : int, default=None
+        The most recordings to copy, which bounds the cost on a large corpus. They are drawn with a fixed seed.
     transform_input, memory, verbose
         As for `Pipeline`.
 
@@ -55,6 +57,7 @@ class AugmentedPipeline(Pipeline):
         *,
         augmenter: Augmenter | None = None,
         n_copies: int = 1,
+        max_copied: int | None = None,
         transform_input: list[str] | None = None,
         memory: Any = None,
         verbose: bool = False,
@@ -62,18 +65,22 @@ class AugmentedPipeline(Pipeline):
         super().__init__(steps, transform_input=transform_input, memory=memory, verbose=verbose)
         self.augmenter = augmenter
         self.n_copies = n_copies
+        self.max_copied = max_copied
 
-    def _with_copies(self, X: Any, copied: np.ndarray | None = None) -> tuple[Any, np.ndarray]:
-        """`X` with each recording followed by its copies, and the row of `X` that each new row comes from.
+    def _is_copied(self, n_rows: int) -> np.ndarray:
+        """Which of so many training rows get copies."""
+        if self.max_copied is None:
+            return np.ones(n_rows, bool)
+        check_positive("max_copied", self.max_copied, whole=True)
+        return np.random.default_rng(0).permutation(n_rows) < self.max_copied
 
-        `copied` limits the copies to some rows.
-        """
+    def _with_copies(self, X: Any, is_copied: np.ndarray) -> tuple[Any, np.ndarray]:
+        """`X` with some recordings followed by their copies, and the row of `X` that each new row comes from."""
         assert self.augmenter is not None
         alterations = self.augmenter._alterations(count_copies(self))
         clips, origins = [], []
-        wanted = None if copied is None else set(copied.tolist())
         for row, clip in enumerate(as_clips(X)):
-            copies = [AlteredClip(clip, alter) for alter in alterations if wanted is None or row in wanted]
+            copies = [AlteredClip(clip, alter) for alter in alterations if is_copied[row]]
             clips += [clip, *copies]
             origins += [row] * (1 + len(copies))
         rows = X.iloc[origins].reset_index(drop=True) if isinstance(X, pd.DataFrame) else None
@@ -85,7 +92,7 @@ class AugmentedPipeline(Pipeline):
             return super().fit(X, y, **params)
         clips = as_clips(X)
         check_consistent_length(clips, y)
-        X, origins = self._with_copies(X)
+        X, origins = self._with_copies(X, self._is_copied(len(clips)))
         y = None if y is None else take(y, origins)
         params = {
             name: take(value, origins) if _has_rows(value, len(clips)) else value for name, value in params.items()

@@ -131,7 +131,7 @@ class Augmenter(AudioPreprocessor):
         if snr_db is not None and self.noise == "white":
             waveform = rooms.add_at(waveform, random.standard_normal(len(waveform), np.float32), snr_db)
         elif snr_db is not None:
-            waveform = rooms.add_at(waveform, rooms.room_noise(len(waveform), sample_rate, random), snr_db)
+            waveform = rooms.add_at(waveform, rooms.stock_noise(len(waveform), sample_rate, random), snr_db)
         if is_call:
             low, high = random.uniform(100, 400), random.uniform(3200, 3900)
             waveform = rooms.band_limit(waveform, sample_rate, low, high)

@@ -36,7 +36,7 @@ def accent(paper: bool = False) -> Pipeline:
         class_weight="balanced",
         lr=3e-3,
         lr_schedule="cosine",
-        max_epochs=40,
+        max_epochs=20,
         early_stopping=False,
         random_state=0,
     )

@@ -16,7 +16,7 @@ def emotion_continuous(paper: bool = False, step: float = 0.04) -> Pipeline:
     context = max(round(0.4 / step), 1)
     if not paper:
         features = SlidingIS09Features(1.5, step, preprocessor=speech_in_time(noise_db=40))
-        network = HierarchicalContextRegressor(context=context, step=step, max_epochs=25, random_state=0)
+        network = HierarchicalContextRegressor(context=context, step=step, max_epochs=20, random_state=0)
         return trained_in_rooms(features, network)
     network = HierarchicalContextRegressor(
         context=context,

@@ -55,6 +55,7 @@ def emotion_personalized(paper: bool = False, denoise: bool = False) -> Pipeline
         step=_STEP,
         augment=[RandomWarp(), FeatureMasker(time_share=0.1, feature_share=0.1)],
         class_weight="balanced",
+        max_epochs=20,
         optimizer__weight_decay=0.3,
         random_state=0,
     )

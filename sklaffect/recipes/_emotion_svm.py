@@ -19,4 +19,5 @@ def emotion_svm() -> Pipeline:
         preprocessor=speech_alone(top_db=40, noise_db=35),
     )
     # About two thirds of what "scale" gives for the 943 features.
-    return trained_in_rooms(features, BoundedScaler(), SVMClassifier(C=3.0, gamma=1.5e-3))
+    machine = SVMClassifier(C=3.0, gamma=1.5e-3)
+    return trained_in_rooms(features, BoundedScaler(), machine, n_copies=3, telephone=1 / 3, max_copied=1500)

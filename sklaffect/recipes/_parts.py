@@ -1,4 +1,4 @@
-"""What the speech recipes share: they hear the speech alone, and those from scratch also train in other rooms."""
+"""What the speech recipes share: they hear the speech alone, and they also train in other rooms."""
 
 from typing import Any
 
@@ -19,16 +19,18 @@ def speech_in_time(noise_db: float) -> Pipeline:
     return make_pipeline(SpeechDetector(keep_time=True), LevelNormalizer(noise_db=noise_db, window=_LEVEL_WINDOW))
 
 
-def trained_in_rooms(*steps: Any) -> AugmentedPipeline:
-    """`make_pipeline`, where training also has two copies of each recording: in a room, and over a telephone."""
+def trained_in_rooms(
+    *steps: Any, n_copies: int = 2, telephone: float = 0.5, max_copied: int | None = None
+) -> AugmentedPipeline:
+    """`make_pipeline`, where training also has altered copies. By default one is in a room, and one is a call."""
     augmenter = Augmenter(
         speed=None,
         gain_db=None,
         snr_db=(8, 30),
         noise="room",
         echo=(0.2, 0.9),
-        probability=0.8,
-        telephone=0.5,
+        probability=0.9,
+        telephone=telephone,
         random_state=0,
     )
-    return AugmentedPipeline(make_pipeline(*steps).steps, augmenter=augmenter, n_copies=2)
+    return AugmentedPipeline(make_pipeline(*steps).steps, augmenter=augmenter, n_copies=n_copies, max_copied=max_copied)

@@ -7,7 +7,7 @@ from sklaffect._utils.messages import check_choice
 from sklaffect.features import SpeechEmbedding
 from sklaffect.features._pretrained.embedding import DEFAULT_MODEL
 from sklaffect.preprocessing import WithinClassWhitener
-from sklaffect.recipes._parts import speech_alone, speech_in_time
+from sklaffect.recipes._parts import speech_alone, speech_in_time, trained_in_rooms
 
 
 def speech_pretrained(model: str = DEFAULT_MODEL, task: str = "classification") -> Pipeline:
@@ -19,7 +19,7 @@ def speech_pretrained(model: str = DEFAULT_MODEL, task: str = "classification") 
     if task == "classification":
         from sklaffect.models import DiscriminantClassifier
 
-        return make_pipeline(features, DiscriminantClassifier())
+        return trained_in_rooms(features, DiscriminantClassifier(), n_copies=1, telephone=0.25, max_copied=2000)
     from sklearn.linear_model import RidgeCV
     from sklearn.preprocessing import StandardScaler
 
