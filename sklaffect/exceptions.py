@@ -78,9 +78,9 @@ class RecordingWarning(UserWarning):
 
 
 class NoSpeechWarning(RecordingWarning):
-    """No speech was found in some recordings, which are used whole."""
+    """No speech was found in some recordings, whose other sound is used."""
 
-    template = "No speech was found in {}. Each is used whole, and what a model says of it means nothing."
+    template = "No speech was found in {}. Other sound is used, and what a model says of it means nothing."
 
 
 class DamagedFileWarning(RecordingWarning):

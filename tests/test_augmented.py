@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import signal
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.model_selection import GroupKFold, KFold, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sounds import RATE, rumble
@@ -97,6 +98,20 @@ def test_a_bad_recording_is_named_once_by_its_own_row(model):
     with pytest.raises(AudioError) as caught:
         model.fit([*CLIPS[:5], np.full(100, np.nan)], LABELS[:6])
     assert [problem[:5] for problem in caught.value.problems] == ["X[5]:"]
+
+
+def test_ratings_of_the_wrong_length_are_named_by_their_own_row(streams):
+    with pytest.raises(ValueError, match=r"and y\[1\] has 50 rows for \d+ frames\."):
+        make_recipe("emotion-continuous").fit(streams.data[:2], [streams.target[0], streams.target[1][:50]])
+
+
+def test_routed_groups_reach_the_splitter_and_the_machine(corpus):
+    model, arguments = make_recipe("emotion-svm"), {"X": corpus.data[:48], "y": corpus.target[:48]}
+    expected = evaluate(model, **arguments, groups=corpus.groups[:48]).probabilities
+    with config_context(enable_metadata_routing=True):
+        params = {"groups": corpus.groups[:48]}
+        found = cross_val_predict(model, **arguments, params=params, cv=GroupKFold(3), method="predict_proba")
+    np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
 def test_copies_make_the_recipe_hold_up_in_echo_and_noise(corpus):

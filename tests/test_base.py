@@ -47,10 +47,10 @@ def test_the_cache_follows_content_and_parameters(tmp_path):
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
-def test_a_search_stores_each_recording_once(corpus, tmp_path, n_jobs):
+def test_a_search_stores_each_recording_and_copy_once(corpus, tmp_path, n_jobs):
     model = make_recipe("emotion-svm", audiounion__memory=tmp_path)
     GridSearchCV(model, {"svmclassifier__C": [1, 10]}, cv=2, n_jobs=n_jobs).fit(corpus.data[:16], corpus.target[:16])
-    assert len(list(tmp_path.rglob("*.npy"))) == 16
+    assert len(list(tmp_path.rglob("*.npy"))) == 16 * (1 + model.n_copies)
 
 
 def test_a_damaged_cache_entry_is_made_again(tmp_path):

@@ -112,7 +112,7 @@ def test_a_search_embeds_each_file_once(encoder, corpus_folder, embedded):
     corpus, model = load_table(corpus_folder / "table.csv"), make_recipe("speech-pretrained", model=encoder)
     scores = cross_val_score(model, corpus.data, corpus.target, groups=corpus.groups, cv=GroupKFold(3))
     GridSearchCV(model, {"discriminantclassifier__alpha": [0.1, 1]}, cv=2).fit(corpus.data, corpus.target)
-    assert len(embedded) == len(corpus.data) and scores.mean() > 0.6
+    assert len(embedded) == len(corpus.data) * (1 + model.n_copies) and scores.mean() > 0.6
 
 
 def test_the_caches_are_bounded_and_notice_changes(encoder, speech, tmp_path, embedded):
@@ -210,8 +210,11 @@ def test_a_name_gives_the_hubs_commit_or_the_remedy(encoder, tmp_path, monkeypat
 
 
 def test_the_other_recipes_learn(encoder, streams, words, corpus):
-    model = make_recipe("continuous-pretrained", model=encoder)
-    arousal = [trace[:, 0] for trace in streams.target]  # random weights hear little but loudness
+    # Random weights hear little but loudness, so they get to keep that.
+    model = make_recipe(
+        "continuous-pretrained", model=encoder, speechembedding__preprocessor__levelnormalizer__window=None
+    )
+    arousal = [trace[:, 0] for trace in streams.target]
     assert evaluate(model, streams.data, arousal, groups=streams.groups, cv=3).ccc > 0.3
     model = make_recipe("few-shot-pretrained", model=encoder)
     assert evaluate(model, words.data, words.target, groups=words.groups, cv=2).accuracy > 0.4

@@ -108,8 +108,9 @@ def score(model, X, y, rooms, has_words):
 if __name__ == "__main__":
     noises, corpus, *recipes = sys.argv[1:]
     for recipe in recipes:
-        has_words, start = recipe.startswith("few-shot"), time.perf_counter()
+        has_words = recipe.startswith("few-shot")
         X, y, speakers, is_test = load(*corpus.split("=", 1), has_words)
+        start = time.perf_counter()
         model = fit_with_groups(make_recipe(recipe), X[~is_test], y[~is_test], speakers[~is_test])
         print(f"{recipe} on {corpus}: {is_test.sum()} test clips, {time.perf_counter() - start:.0f} s to fit")
         print(score(model, X[is_test], y[is_test], Rooms(noises), has_words).round(3).to_string(), flush=True)

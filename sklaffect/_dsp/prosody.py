@@ -78,7 +78,8 @@ def prosody_features(waveform: np.ndarray) -> np.ndarray:
     track_pitch(waveform, f0 := np.empty(count_frames(len(waveform)), np.float32))
     is_voiced = f0 > 0
     pitch = 12 * np.log2(np.where(is_voiced, f0 / _LOWEST_NOTE, np.nan))
-    bands = band_levels(waveform, FRAME, float(HOP), *_BANDS, 80)[:, 1 : len(f0) + 1]  # the nearest to the pitch's
+    full_scale = waveform / max(waveform.max(), -waveform.min(), 1e-30)  # or a quiet one would meet the levels' floor
+    bands = band_levels(full_scale, FRAME, float(HOP), *_BANDS, 80)[:, 1 : len(f0) + 1]  # the nearest to the pitch's
     powers = np.add.reduceat(np.exp(bands * np.float32(np.log(10) / 10)), _WIDE_BANDS)
     powers = np.concatenate([powers, powers.sum(axis=0, keepdims=True)])
     envelopes = 10 * np.log10(powers / powers[-1].mean())

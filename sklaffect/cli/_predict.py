@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 import sklaffect
 from sklaffect._utils.estimators import last_step, media_of, parts, predicts_traces, set_params, working_rate
@@ -90,7 +91,7 @@ def _trace_notes(model: Any, path: str, is_silent: bool, n_rows: int) -> np.ndar
         return np.full(n_rows, SILENCE * is_silent, object)
     notes, step = np.full(n_rows, NO_SPEECH, object), last_step(model).step
     with warnings.catch_warnings(action="ignore", category=DamagedFileWarning):  # the model has said so
-        stretches = detector.find_speech(path)
+        stretches = clone(detector).set_params(max_duration=np.inf).find_speech(path)
     for start, end in stretches:
         notes[max(round((start - _NEAR) / step), 0) : round((end + _NEAR) / step) + 1] = ""
     return notes

@@ -39,6 +39,8 @@ class DiscriminantClassifier(ClassifierMixin, BaseEstimator):
     'low'
     """
 
+    __metadata_request__fit = {"groups": True}  # noqa: RUF012
+
     def __init__(self, *, alpha: float = 0.4) -> None:
         self.alpha = alpha
 

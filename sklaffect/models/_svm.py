@@ -52,6 +52,8 @@ class SVMClassifier(ClassifierMixin, BaseEstimator):
     'low'
     """
 
+    __metadata_request__fit = {"groups": True}  # noqa: RUF012
+
     def __init__(self, *, C: float = 1.0, gamma: float | str = "scale", tol: float = 1e-3) -> None:
         self.C = C
         self.gamma = gamma

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn import config_context, get_config
+from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_consistent_length
 from sklearn.utils.metaestimators import available_if
@@ -14,6 +15,7 @@ from sklaffect._utils.estimators import media_of
 from sklaffect._utils.fitting import group_params
 from sklaffect._utils.folds import take
 from sklaffect._utils.messages import check_positive
+from sklaffect.exceptions import MediaError
 from sklaffect.io import as_clips, object_array
 from sklaffect.io._clips import AlteredClip, with_clips
 from sklaffect.preprocessing._augmenter import Augmenter
@@ -90,13 +92,21 @@ class AugmentedPipeline(Pipeline):
         """Fit on the recordings and their copies. `y`, and any of `params` with a value a row, are repeated."""
         if not count_copies(self):
             return super().fit(X, y, **params)
-        clips = as_clips(X)
-        check_consistent_length(clips, y)
-        X, origins = self._with_copies(X, self._is_copied(len(clips)))
+        check_consistent_length(clips := as_clips(X), y)
+        try:
+            return self._fit_with_copies(X, y, params, len(clips))
+        except ValueError as error:
+            if isinstance(error, MediaError):
+                raise
+            failure = error
+        # Where the data is at fault, this says so with the user's own rows and counts.
+        clone(self).set_params(n_copies=0).fit(X, y, **params)
+        raise failure
+
+    def _fit_with_copies(self, X: Any, y: Any, params: dict[str, Any], n_rows: int) -> Self:
+        X, origins = self._with_copies(X, self._is_copied(n_rows))
         y = None if y is None else take(y, origins)
-        params = {
-            name: take(value, origins) if _has_rows(value, len(clips)) else value for name, value in params.items()
-        }
+        params = {name: take(value, origins) if _has_rows(value, n_rows) else value for name, value in params.items()}
         if params and get_config()["enable_metadata_routing"]:
             return super().fit(X, y, **params)
         for name in group_params(self):

@@ -24,7 +24,7 @@ class SpeechDetector(AudioPreprocessor):
     Whispers, shouts, sobs and single syllables are speech. A small network that comes with the package judges each
     20 ms, whatever the gain. It doesn't tell one voice from another, and doesn't remove sound from under the speech.
 
-    A recording with no speech is left whole, with a `sklaffect.exceptions.NoSpeechWarning` that gives its row.
+    A recording with no speech is only trimmed by level, with a `sklaffect.exceptions.NoSpeechWarning` that gives its row.
 
     Parameters
     ----------
@@ -46,7 +46,7 @@ class SpeechDetector(AudioPreprocessor):
     >>> hum = np.sin(np.arange(32000) / 25) / 100
     >>> [(start, end)] = SpeechDetector().find_speech(np.concatenate([hum, word, hum]))
     >>> round(start, 1), round(end, 1)
-    (2.1, 2.7)
+    (2.1, 2.6)
     """
 
     def __init__(
@@ -92,16 +92,18 @@ class SpeechDetector(AudioPreprocessor):
         seconds += (-self.margin, self.margin)
         spans = []
         for start, stop in (seconds * rate).round().clip(0, len(sound)).astype(int).tolist():
-            stretch = sound[start:stop]
-            first, last = sounding_span(stretch - stretch.mean(), rate, self.top_db, _MIN_SOUND)
+            first, last = self._sounding(sound[start:stop], rate)
             spans.append((offset + start + first, offset + start + last))
         return spans
+
+    def _sounding(self, stretch: np.ndarray, rate: int) -> tuple[int, int]:
+        return sounding_span(stretch - stretch.mean(), rate, self.top_db, _MIN_SOUND)
 
     def _transform_clip(self, waveform: np.ndarray, sample_rate: int) -> np.ndarray:
         spans = self._spans(waveform, sample_rate)
         if not spans:
             remark(NoSpeechWarning)
-            return waveform
+            return waveform if self.keep_time else waveform[slice(*self._sounding(waveform, sample_rate))]
         speech = np.concatenate([waveform[start:stop] for start, stop in spans])
         if not self.keep_time:
             return speech

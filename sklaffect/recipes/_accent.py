@@ -36,8 +36,8 @@ def accent(paper: bool = False) -> Pipeline:
         class_weight="balanced",
         lr=3e-3,
         lr_schedule="cosine",
-        max_epochs=20,
+        max_epochs=30,
         early_stopping=False,
         random_state=0,
     )
-    return trained_in_rooms(features, network)
+    return trained_in_rooms(features, network, n_copies=1)
