@@ -90,7 +90,8 @@ def prosody_features(waveform: np.ndarray) -> np.ndarray:
     distributions = _distributions(np.array([*of_pitch, *of_level]))
     spans = [distributions[0, high] - distributions[0, low] for low, high in _SPANS]
 
-    n_voiced, n_runs = np.count_nonzero(is_voiced), np.count_nonzero(is_voiced[1:] > is_voiced[:-1]) + is_voiced[0]
+    n_voiced = int(is_voiced.sum())
+    n_runs = int((is_voiced[1:] > is_voiced[:-1]).sum() + is_voiced[0])
     voicing = [n_voiced / len(f0), n_runs / len(f0) * RATE / HOP, np.log(max(n_voiced, 1) / max(n_runs, 1))]
 
     unbroken_pitch = np.where(is_voiced, pitch, distributions[0, 2])

@@ -11,7 +11,8 @@ _MAYBE = -1.5  # the log odds above which frames make up a stretch
 # A stretch's evidence is the sum of its positive log odds. A longer recording has more chances to fool the network,
 # so it needs more, up to what one clear syllable gives.
 _EVIDENCE_A_SECOND, _CLEAR_EVIDENCE = 3.0, 20.0
-_SHARE_OF_BEST = 0.05
+_LEAST_EVIDENCE, _SHARE_OF_BEST = 3.5, 0.05
+_SURE, _WORD_SECONDS = 2.0, 1.2  # in a recording longer than a word, speech reaches these log odds somewhere
 
 _UNLIKELY = -3.0  # the log odds below which not even a lone syllable is speech
 _SYLLABLE_SECONDS, _SYLLABLE_DB = 0.8, 20
@@ -25,13 +26,18 @@ def _runs(is_inside: np.ndarray) -> np.ndarray:
     return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
 
 
+def _smoothed(logits: np.ndarray) -> np.ndarray:
+    """Their mean over 0.1 s."""
+    return np.convolve(np.pad(logits, 2, constant_values=2 * _UNLIKELY), np.full(5, 1 / 5), "valid")
+
+
 def _with_evidence(logits: np.ndarray) -> np.ndarray:
     """The runs of frames that have enough evidence of speech."""
-    runs = _runs(logits > _MAYBE)
-    if not len(runs):
-        return runs
+    runs, seconds = _runs(logits > _MAYBE), len(logits) * _FRAME
+    if not len(runs) or (seconds > _WORD_SECONDS and _smoothed(logits).max() < _SURE):
+        return runs[:0]
     evidence = np.add.reduceat(np.maximum(logits, 0), runs[:, 0])
-    needed = max(_EVIDENCE_A_SECOND * len(logits) * _FRAME, _SHARE_OF_BEST * evidence.max())
+    needed = max(_LEAST_EVIDENCE, _EVIDENCE_A_SECOND * seconds, _SHARE_OF_BEST * evidence.max())
     return runs[evidence >= min(needed, _CLEAR_EVIDENCE)]
 
 
@@ -46,7 +52,7 @@ def _wavers(waveform: np.ndarray) -> bool:
 def _lone_syllable(waveform: np.ndarray, logits: np.ndarray) -> np.ndarray:
     """The run of the recording's one short sound, if it may be a voice. The network can take a syllable for a note."""
     nothing, n_frames = np.empty((0, 2), int), len(waveform) // HOP
-    smooth = np.convolve(np.pad(logits, 2, constant_values=2 * _UNLIKELY), np.full(5, 1 / 5), "valid")[:n_frames]
+    smooth = _smoothed(logits)[:n_frames]
     if smooth.max() < _UNLIKELY:
         return nothing
     levels, best = waveform[: n_frames * HOP].reshape(-1, HOP).std(axis=1), smooth.argmax()

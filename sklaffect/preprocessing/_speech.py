@@ -24,7 +24,7 @@ class SpeechDetector(AudioPreprocessor):
     Whispers, shouts, sobs and single syllables are speech. A small network that comes with the package judges each
     20 ms, whatever the gain. It doesn't tell one voice from another, and doesn't remove sound from under the speech.
 
-    A recording with no speech is only trimmed by level, with a `sklaffect.exceptions.NoSpeechWarning` that gives its row.
+    A recording with no speech is only trimmed by level, and a `NoSpeechWarning` gives its row.
 
     Parameters
     ----------
