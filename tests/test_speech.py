@@ -159,7 +159,8 @@ def test_traces_are_blank_far_from_speech(corpus, tracer, recordings):
     assert (table["arousal"].isna() == (table["note"] != "")).all()
     known = table.dropna(subset="arousal")
     assert set(known.index) == {"call"}
-    assert [known["time"].min(), known["time"].max()] == pytest.approx([7, 17 + len(corpus.data[70]) / RATE], abs=0.4)
+    end = 12 + len(corpus.data[70]) / RATE + tracer[-1].delay_
+    assert [known["time"].min(), known["time"].max()] == pytest.approx([11, end + 1], abs=0.4)
 
 
 def test_a_word_is_not_enrolled_from_noise(words, recordings):

@@ -22,7 +22,7 @@ from sklaffect.io import is_silent, load_audio
 from sklaffect.preprocessing import SpeechDetector
 
 _SECONDS_AT_ONCE = 1200  # of windows
-_NEAR = 5.0  # seconds from speech within which a trace has values, since ratings lag and go on through pauses
+_PAUSE, _NEAR = 5.0, 1.0  # seconds. A trace goes on through such a pause, and this far around the speech
 
 Sources = Iterator[tuple[str, bool, Any]]  # each path, whether it is silent, and its speaker
 
@@ -89,11 +89,12 @@ def _trace_notes(model: Any, path: str, is_silent: bool, n_rows: int) -> np.ndar
     detector = next((part for part in parts(model).values() if isinstance(part, SpeechDetector)), None)
     if is_silent or detector is None:
         return np.full(n_rows, SILENCE * is_silent, object)
-    notes, step = np.full(n_rows, NO_SPEECH, object), last_step(model).step
+    notes, network = np.full(n_rows, NO_SPEECH, object), last_step(model)
+    step, delay = network.step, getattr(network, "delay_", 0)
     with warnings.catch_warnings(action="ignore", category=DamagedFileWarning):  # the model has said so
-        stretches = clone(detector).set_params(max_duration=np.inf).find_speech(path)
+        stretches = clone(detector).set_params(max_pause=_PAUSE, max_duration=np.inf).find_speech(path)
     for start, end in stretches:
-        notes[max(round((start - _NEAR) / step), 0) : round((end + _NEAR) / step) + 1] = ""
+        notes[max(round((start - _NEAR) / step), 0) : round((end + delay + _NEAR) / step) + 1] = ""
     return notes
 
 

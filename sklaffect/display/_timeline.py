@@ -73,6 +73,7 @@ class TimelineDisplay:
                 label += f" (CCC {concordance_correlation(rated[:, k], predicted[:, k]):.2f})"
             panel.plot(times, predicted[:, k], color=f"C{k}", marker=marker, label=label)
             panel.set_ylabel(name, parse_math=False)
+            panel.update_datalim([(0, 0), (times[-1], 0)], updatey=False)  # blank ends are part of the recording
             panel.margins(x=0)
             panel.grid(alpha=0.3)
             if rated is not None:

@@ -19,7 +19,9 @@ def speech_pretrained(model: str = DEFAULT_MODEL, task: str = "classification") 
     if task == "classification":
         from sklaffect.models import DiscriminantClassifier
 
-        return trained_in_rooms(features, DiscriminantClassifier(), n_copies=1, telephone=0.25, max_copied=2000)
+        # With less shrinkage, copies cost much accuracy on other corpora.
+        discriminant = DiscriminantClassifier(alpha=1.5)
+        return trained_in_rooms(features, discriminant, n_copies=1, telephone=0.25, max_copied=2000)
     from sklearn.linear_model import RidgeCV
     from sklearn.preprocessing import StandardScaler
 
