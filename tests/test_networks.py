@@ -28,6 +28,7 @@ from skorch.callbacks import Callback, Checkpoint, EarlyStopping, EpochScoring, 
 from torch import nn
 
 import sklaffect
+from sklaffect._utils import runtime
 from sklaffect.exceptions import ModelFileError, StopTraining
 from sklaffect.feature_selection import SVMRFE
 from sklaffect.features import IS09Features
@@ -333,7 +334,21 @@ def test_searches_and_ensembles_behind_an_extractor(corpus):
         assert model.fit(corpus.data[:64], corpus.target[:64]).score(corpus.data[64:], corpus.target[64:]) > 0.5
 
 
+@pytest.mark.parametrize("precision", ["none", "tf32", "ieee"])
+def test_a_card_computes_in_full_float32_and_the_setting_is_put_back(precision):
+    cudnn = torch.backends.cudnn
+
+    def precisions():
+        return [level.fp32_precision for level in (cudnn.conv, cudnn.rnn, torch.backends.cuda.matmul)]
+
+    with torch.backends.flags(fp32_precision=precision):
+        before = precisions()
+        with runtime.exact_kernels(torch.device("cuda")):
+            assert precisions() == ["ieee"] * 3 and cudnn.deterministic
+        assert precisions() == before and not cudnn.deterministic
+
+
 def test_the_gpu_script_runs_on_the_cpu():
     script = Path(__file__).parents[1] / "examples/benchmarks/gpu.py"
     done = subprocess.run([sys.executable, script, "--device", "cpu", "--small", "mlp"], capture_output=True, text=True)
-    assert (done.returncode, done.stdout.count("passed")) == (0, 5), done.stdout + done.stderr
+    assert (done.returncode, done.stdout.count("passed")) == (0, 7), done.stdout + done.stderr

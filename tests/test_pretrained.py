@@ -41,6 +41,10 @@ def embedded(monkeypatch):
     return lengths
 
 
+def test_no_compiled_layers_are_fetched_from_the_hub(encoder):
+    assert SpeechEmbedding(encoder)._encoder().model.use_kernels is False
+
+
 def pooled(layers):
     frames = torch.cat([layer[0] for layer in layers], 1).detach()
     return torch.cat([frames.mean(0), frames.std(0, correction=0)]).numpy()

@@ -2,7 +2,8 @@
 
 Usage: gpu.py [NAME ...] [--device cuda] [--encoder NAME] [--small]. SpeechEmbedding's name is speech-embedding.
 
-With --device cpu it runs anywhere, which shows only that the script works. The inputs are synthetic.
+The inputs are synthetic, and the encoders have random weights unless one is named, so nothing is downloaded. With
+--device cpu it runs anywhere, which shows only that the script works.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import embedding
@@ -37,6 +39,31 @@ def learns_as_on_the_cpu(model, X, y):
 
 def repeats_itself(model, X, y):
     np.testing.assert_array_equal(model.fit(X, y).forward(X), model.fit(X, y).forward(X))
+
+
+def ignores_the_tf32_setting(model, X, y):
+    import torch
+
+    expected = model.fit(X, y).forward(X)
+    with torch.backends.flags(fp32_precision="tf32"):  # as transformers and other libraries may set it
+        np.testing.assert_array_equal(model.fit(X, y).forward(X), expected)
+        assert torch.backends.fp32_precision == "tf32"
+    try:
+        torch.backends.cuda.matmul.allow_tf32 = True  # the older switch
+        np.testing.assert_array_equal(model.fit(X, y).forward(X), expected)
+    finally:
+        torch.backends.cuda.matmul.allow_tf32 = False
+
+
+def never_trains_in_float16(model, X, y):
+    import torch
+
+    def refuse(module, inputs, outputs):
+        first = outputs[0] if isinstance(outputs, tuple) else outputs
+        assert first.dtype != torch.float16, f"{type(module).__name__} gives float16, and the loss isn't scaled."
+
+    with torch.nn.modules.module.register_module_forward_hook(refuse):
+        model.fit(X, y)
 
 
 def loads_without_a_gpu(model, X, y):
@@ -81,12 +108,44 @@ def embedding_setting(encoder, device):
     return SpeechEmbedding(encoder, device=device, cache_size=0), embedding.recordings(None, 8)
 
 
+def random_encoder(folder, family):
+    """The folder of an encoder with random weights. It has the sizes of whisper-small, or of the family's base."""
+    import torch
+    import transformers
+
+    sizes, extractor = {}, transformers.Wav2Vec2FeatureExtractor()
+    if family == "whisper":
+        sizes = {"d_model": 768, "encoder_layers": 12, "encoder_attention_heads": 12, "encoder_ffn_dim": 3072}
+        sizes |= {"decoder_layers": 1, "decoder_attention_heads": 12}
+        extractor = transformers.WhisperFeatureExtractor()
+    torch.manual_seed(0)
+    transformers.logging.disable_progress_bar()
+    for part in (transformers.AutoModel.from_config(transformers.AutoConfig.for_model(family, **sizes)), extractor):
+        part.save_pretrained(Path(folder, family))
+    return str(Path(folder, family))
+
+
+def count_failures(name, checks, setting):
+    n_failed = 0
+    for check in checks:
+        try:
+            check(*setting())
+            print(f"  passed  {name} {check.__name__}", flush=True)
+        except Exception as error:
+            print(f"  FAILED  {name} {check.__name__}: {error!r}", flush=True)
+            n_failed += 1
+    return n_failed
+
+
 EMBEDDING = "speech-embedding"
+FAMILIES = ("whisper", "wav2vec2", "hubert", "wavlm")
 EMBEDDING_CHECKS = (embeds_as_on_the_cpu, embeds_closely_in_bfloat16, embeds_alone_as_in_a_batch)
 CHECKS = (
     agrees_with_the_cpu,
     learns_as_on_the_cpu,
     repeats_itself,
+    ignores_the_tf32_setting,
+    never_trains_in_float16,
     loads_without_a_gpu,
     shares_one_card_between_two_jobs,
 )
@@ -95,7 +154,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
     parser.add_argument("--device", default="cuda")
-    parser.add_argument("--encoder", default="openai/whisper-small")
+    parser.add_argument("--encoder", help="a Whisper model's name or folder, in place of the random encoders")
     parser.add_argument("--small", action="store_true", help="leave the throughput out")
     options = parser.parse_args()
 
@@ -107,20 +166,18 @@ if __name__ == "__main__":
         f"torch {torch.__version__} on",
         "the CPU" if options.device == "cpu" else torch.cuda.get_device_name(options.device),
     )
-    names, n_failed = options.names or [*(name for name, _ in networks.find_networks()), EMBEDDING], 0
-    for name in names:
-        for check in EMBEDDING_CHECKS if name == EMBEDDING else CHECKS:
-            try:
-                if name == EMBEDDING:
-                    check(*embedding_setting(options.encoder, options.device))
-                else:
-                    check(*networks.setting(name, 200, 15, options.device))
-                print(f"  passed  {name} {check.__name__}", flush=True)
-            except Exception as error:
-                print(f"  FAILED  {name} {check.__name__}: {error!r}", flush=True)
-                n_failed += 1
-    if not options.small:
-        networks.run([name for name in names if name != EMBEDDING], options.device)
+    names = options.names or [*(name for name, _ in networks.find_networks()), EMBEDDING]
+    network_names, encoders, n_failed = [name for name in names if name != EMBEDDING], [], 0
+    for name in network_names:
+        n_failed += count_failures(name, CHECKS, partial(networks.setting, name, 200, 15, options.device))
+    with tempfile.TemporaryDirectory() as folder:
         if EMBEDDING in names:
-            embedding.run(None, 1, options.encoder, options.device)
+            encoders = [options.encoder] if options.encoder else [random_encoder(folder, one) for one in FAMILIES]
+        for encoder in encoders:
+            setting = partial(embedding_setting, encoder, options.device)
+            n_failed += count_failures(Path(encoder).name, EMBEDDING_CHECKS, setting)
+        if not options.small:
+            networks.run(network_names, options.device)
+            if encoders:
+                embedding.run(None, 1, encoders[0], options.device)
     sys.exit(n_failed > 0)

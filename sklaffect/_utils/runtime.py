@@ -51,12 +51,25 @@ def autocast(device: torch.device, enabled: bool) -> AbstractContextManager[Any]
     return torch.autocast(device.type, torch.bfloat16) if enabled else nullcontext()
 
 
-def exact_kernels(device: torch.device) -> AbstractContextManager[Any]:
-    """Keep cuDNN from choosing kernels by chance, and from rounding float32 to TF32."""
-    if device.type != "cuda":
-        return nullcontext()
-    cudnn = torch.backends.cudnn
-    return cudnn.flags(enabled=cudnn.enabled, benchmark=False, deterministic=True, allow_tf32=False)
+def _borrow(stack: ExitStack, owner: Any, name: str, value: Any) -> None:
+    """Change a setting until `stack` closes."""
+    if (before := getattr(owner, name)) != value:
+        stack.callback(setattr, owner, name, before)
+        setattr(owner, name, value)
+
+
+@contextmanager
+def exact_kernels(device: torch.device) -> Iterator[None]:
+    """Keep a card from choosing kernels by chance, and from rounding float32 to TF32."""
+    with ExitStack() as stack:
+        if device.type == "cuda":
+            cudnn = torch.backends.cudnn
+            _borrow(stack, cudnn, "benchmark", False)
+            _borrow(stack, cudnn, "deterministic", True)
+            # From the top down, so that a level which only inherits its precision is left to go on inheriting.
+            for level in (torch.backends, cudnn, cudnn.conv, cudnn.rnn, torch.backends.cuda.matmul):  # type: ignore[attr-defined]
+                _borrow(stack, level, "fp32_precision", "ieee")
+        yield
 
 
 @contextmanager

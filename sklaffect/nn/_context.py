@@ -25,11 +25,18 @@ def to_steps(x: Tensor, lengths: Tensor, context: int) -> tuple[Tensor, Tensor, 
     )
 
 
+def _take_steps(y: Tensor, steps: Tensor) -> Tensor:
+    """`y[row, steps[row]]` for each row, by whichever operation sums its gradient in a fixed order on the device."""
+    if y.is_cuda:
+        return y[torch.arange(len(y), device=y.device)[:, None], steps]
+    return y.gather(1, steps[..., None].expand(-1, -1, y.shape[2]))
+
+
 def to_frames(y: Tensor, n_steps: Tensor, context: int, n_frames: int) -> Tensor:
     """Straight lines between the steps' centres, level before a sequence's first and after its last."""
     position = ((torch.arange(n_frames, device=y.device) - (context - 1) / 2) / context).clamp_min(0)
     sides = (torch.minimum(position.long() + side, n_steps[:, None] - 1) for side in (0, 1))
-    before, after = (y.gather(1, side[..., None].expand(-1, -1, y.shape[2])).float() for side in sides)
+    before, after = (_take_steps(y, side).float() for side in sides)
     return before.lerp(after, position.frac()[:, None])
 
 

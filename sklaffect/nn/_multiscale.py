@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from sklaffect.nn._dropout import Dropout
 from sklaffect.nn._layout import channels_last
+from sklaffect.nn._sequences import recur
 
 _CHANNELS = (128, 384, 896)  # after each stage, at width 1
 _GRID_CHANNELS = 20  # that the BiLSTM's two last states make, at width 1
@@ -96,7 +97,7 @@ class MultiscaleCNNBiLSTM(nn.Module):
         """Both branches' features, `(batch, height / 8, width / 8, channels)`."""
         found = [] if self.cnn is None else [self.cnn(channels_last(x)).permute(0, 2, 3, 1)]
         if self.bilstm is not None:
-            last_states = self.bilstm(x.permute(2, 0, 1, 3).flatten(2))[1][0]
+            last_states = recur(self.bilstm, x.permute(2, 0, 1, 3).flatten(2))[1][0]
             found.append(last_states.transpose(0, 1).reshape(len(x), *self.grid, -1))
         return torch.cat([one.to(found[0].dtype) for one in found], 3)
 

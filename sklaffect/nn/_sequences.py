@@ -3,6 +3,8 @@
 `lengths` holds each sequence's true number of frames.
 """
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -47,6 +49,14 @@ class ConvolutionBlock(nn.Module):
         return x.relu() * frame_mask(lengths, x.shape[1]), lengths
 
 
+def recur(layer: nn.LSTM | nn.GRU, x: Tensor) -> Any:
+    """`layer(x)`, in float32 on a card. Asked for bfloat16, autocast gives cuDNN float16, where gradients underflow."""
+    if not x.is_cuda:
+        return layer(x)
+    with torch.autocast("cuda", enabled=False):
+        return layer(x.float())
+
+
 class Recurrent(nn.Module):
     """LSTM or GRU layers, in one direction or both. Outputs beyond a sequence's length mean nothing.
 
@@ -65,9 +75,9 @@ class Recurrent(nn.Module):
 
     def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
         for depth, layer in enumerate(self.forwards):
-            outputs = [layer(x)[0]]
+            outputs = [recur(layer, x)[0]]
             if self.backwards:
-                outputs.append(reverse(self.backwards[depth](reverse(x, lengths))[0], lengths))
+                outputs.append(reverse(recur(self.backwards[depth], reverse(x, lengths))[0], lengths))
             x = torch.cat(outputs, dim=2)
         return x
 

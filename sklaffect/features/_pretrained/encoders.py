@@ -46,7 +46,12 @@ class Encoder(ABC):
             with _quiet(), torch.random.fork_rng([]):
                 self.extractor = transformers.AutoFeatureExtractor.from_pretrained(source.name, **options)
                 model, report = transformers.AutoModel.from_pretrained(
-                    source.name, dtype=torch.float32, output_loading_info=True, **self._sizes(depth), **options
+                    source.name,
+                    dtype=torch.float32,
+                    use_kernels=False,  # or transformers may fetch compiled layers from the hub, and run them
+                    output_loading_info=True,
+                    **self._sizes(depth),
+                    **options,
                 )
         except (OSError, ValueError) as error:
             raise unreachable(source.name, error) from error
