@@ -63,6 +63,22 @@ def test_speech_is_found_wherever_it_lies_at_any_gain(corpus, row, before, pause
     np.testing.assert_allclose(detector.find_speech(room), expected, atol=0.15)
 
 
+@pytest.mark.parametrize(("down_db", "pause", "n_kept"), [(35, 1, 1), (20, 1, 2), (35, 4, 2)])
+def test_a_much_fainter_voice_beside_the_speech_is_background(corpus, down_db, pause, n_kept):
+    clip = corpus.data[0]
+    recording = np.concatenate([clip * 10 ** (-down_db / 20), np.zeros(pause * RATE, np.float32), clip])
+    both = SpeechDetector(max_pause=0.6).find_speech(recording)
+    assert len(both) == 2
+    assert SpeechDetector(max_pause=0.6, background_db=30).find_speech(recording) == both[-n_kept:]
+
+
+def test_a_voice_in_the_next_room_leaves_the_labels(corpus, fitted):
+    clips, others = corpus.data[64:], corpus.data[:32]
+    faint = (other * clip.std() / other.std() / 100 for clip, other in zip(clips, others, strict=True))
+    mixed = [np.concatenate([one, np.zeros(RATE, np.float32), clip]) for one, clip in zip(faint, clips, strict=True)]
+    assert np.mean(fitted.predict(mixed) == fitted.predict(clips)) > 0.9
+
+
 def test_every_synthetic_clip_is_speech_at_any_rate(corpus, words):
     assert all(SpeechDetector().find_speech(clip) for clip in (*corpus.data, *words.data))
     for rate in (8000, 44100):

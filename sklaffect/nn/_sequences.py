@@ -49,7 +49,7 @@ class ConvolutionBlock(nn.Module):
         return x.relu() * frame_mask(lengths, x.shape[1]), lengths
 
 
-def recur(layer: nn.LSTM | nn.GRU, x: Tensor) -> Any:
+def recur(layer: nn.Module, x: Tensor) -> Any:
     """`layer(x)`, in float32 on a card. Asked for bfloat16, autocast gives cuDNN float16, where gradients underflow."""
     if not x.is_cuda:
         return layer(x)

@@ -15,7 +15,18 @@ from sklaffect.io import MAX_DURATION
 from sklaffect.io._audio import naming
 from sklaffect.preprocessing._silence import sounding_span
 
-_MIN_SOUND = 0.05  # seconds
+_MIN_SOUND, _FRAME, _NEAR = 0.05, 0.02, 3.0  # seconds
+
+
+def _in_front(waveform: np.ndarray, spans: list[tuple[int, int]], rate: int, decibels: float) -> np.ndarray:
+    """The spans whose loudest frame is within `decibels` of that of every span near them."""
+    bounds, frame = np.array(spans), round(_FRAME * rate)
+    frames = (np.resize(waveform[start:stop], (max((stop - start) // frame, 1), frame)) for start, stop in spans)
+    peaks = np.array([rows.std(axis=1).max() for rows in frames])
+    firsts = np.searchsorted(bounds[:, 1], bounds[:, 0] - _NEAR * rate)
+    lasts = np.searchsorted(bounds[:, 0], bounds[:, 1] + _NEAR * rate)
+    loudest = np.array([peaks[first:last].max() for first, last in zip(firsts, lasts, strict=True)])
+    return bounds[peaks >= loudest * 10 ** (-decibels / 20)]
 
 
 class SpeechDetector(AudioPreprocessor):
@@ -34,6 +45,8 @@ class SpeechDetector(AudioPreprocessor):
         Seconds to add to each end of a stretch of speech, for faint consonants and breath.
     top_db : float, default=40
         The ends of each stretch are then trimmed to what is within this many decibels of its loudest 20 ms.
+    background_db : float or None, default=None
+        Leave out a stretch that is this many decibels fainter than another within 3 s, as the next room's voices are.
     keep_time : bool, default=False
         Silence the rest instead of cutting it, so that the speech stays on the clock of its ratings.
     sample_rate, max_duration, n_jobs
@@ -55,6 +68,7 @@ class SpeechDetector(AudioPreprocessor):
         max_pause: float = 0.3,
         margin: float = 0.02,
         top_db: float = 40.0,
+        background_db: float | None = None,
         keep_time: bool = False,
         sample_rate: int = 16000,
         max_duration: float = MAX_DURATION,
@@ -64,6 +78,7 @@ class SpeechDetector(AudioPreprocessor):
         self.max_pause = max_pause
         self.margin = margin
         self.top_db = top_db
+        self.background_db = background_db
         self.keep_time = keep_time
 
     def _check_params(self) -> None:
@@ -71,6 +86,8 @@ class SpeechDetector(AudioPreprocessor):
         check_positive("max_pause", self.max_pause, or_zero=True)
         check_positive("margin", self.margin, or_zero=True)
         check_positive("top_db", self.top_db)
+        if self.background_db is not None:
+            check_positive("background_db", self.background_db)
 
     def find_speech(self, clip: Any) -> list[tuple[float, float]]:
         """The start and end of each stretch of speech in one recording, in seconds. Without speech there are none."""
@@ -94,7 +111,9 @@ class SpeechDetector(AudioPreprocessor):
         for start, stop in (seconds * rate).round().clip(0, len(sound)).astype(int).tolist():
             first, last = self._sounding(sound[start:stop], rate)
             spans.append((offset + start + first, offset + start + last))
-        return spans
+        if self.background_db is None or len(spans) < 2:
+            return spans
+        return [(start, stop) for start, stop in _in_front(waveform, spans, rate, self.background_db).tolist()]
 
     def _sounding(self, stretch: np.ndarray, rate: int) -> tuple[int, int]:
         return sounding_span(stretch - stretch.mean(), rate, self.top_db, _MIN_SOUND)

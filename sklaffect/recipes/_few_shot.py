@@ -29,5 +29,5 @@ def few_shot(paper: bool = False) -> Pipeline:
         return make_pipeline(Spectrogram(None, size=(None, 32)), network)
     # 40 dB keeps the weak consonants at a word's ends.
     features = Spectrogram(32, preprocessor=speech_alone(top_db=40, noise_db=40))
-    network = FewShotClassifier(augment=RandomWarp(), max_epochs=300, optimizer__weight_decay=0.2, random_state=0)
+    network = FewShotClassifier(augment=RandomWarp(), max_epochs=200, optimizer__weight_decay=0.2, random_state=0)
     return trained_in_rooms(features, network, n_copies=1)

@@ -11,7 +11,7 @@ _LEVEL_WINDOW = 2.0  # seconds
 
 def speech_alone(*first: Any, top_db: float, noise_db: float) -> Pipeline:
     """A preprocessor that cuts out all but the speech, and brings that to one level."""
-    return make_pipeline(*first, SpeechDetector(top_db=top_db), LevelNormalizer(noise_db=noise_db))
+    return make_pipeline(*first, SpeechDetector(top_db=top_db, background_db=30), LevelNormalizer(noise_db=noise_db))
 
 
 def speech_in_time(noise_db: float) -> Pipeline:
