@@ -30,4 +30,5 @@ def few_shot(paper: bool = False) -> Pipeline:
     # 40 dB keeps the weak consonants at a word's ends.
     features = Spectrogram(32, preprocessor=speech_alone(top_db=40, noise_db=40))
     network = FewShotClassifier(augment=RandomWarp(), max_epochs=200, optimizer__weight_decay=0.2, random_state=0)
-    return trained_in_rooms(features, network, n_copies=1)
+    # With a copy of every recording of a large vocabulary, it tells close words apart less well.
+    return trained_in_rooms(features, network, n_copies=1, max_copied=750)
