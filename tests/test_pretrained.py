@@ -25,7 +25,7 @@ from sklaffect.features import SpeechEmbedding
 from sklaffect.features._pretrained import source
 from sklaffect.model_selection import evaluate
 from sklaffect.models import DiscriminantClassifier
-from sklaffect.preprocessing import WithinClassWhitener
+from sklaffect.preprocessing import SpeechDetector, WithinClassWhitener
 from sklaffect.recipes import make_recipe
 
 EXACT = {"mixed_precision": False, "cache_size": 0}
@@ -43,6 +43,26 @@ def embedded(monkeypatch):
 
 def test_no_compiled_layers_are_fetched_from_the_hub(encoder):
     assert SpeechEmbedding(encoder)._encoder().model.use_kernels is False
+
+
+def test_utterances_are_encoded_apart_and_fragments_together(encoder):
+    first, second = np.random.default_rng(0).normal(size=(2, 24000)).astype(np.float32) / 10
+    silence = np.zeros(16000, np.float32)
+    embed = SpeechEmbedding(encoder, pooling="mean", split_pause=0.7, mixed_precision=False).transform
+    two, broken = np.concatenate([first, silence, second]), np.concatenate([first[:8000], silence, first[8000:]])
+    np.testing.assert_allclose(embed([two])[0], embed([first, second]).mean(axis=0), atol=1e-4)
+    np.testing.assert_allclose(embed([broken]), embed([first]), atol=1e-4)
+
+
+def test_the_recipe_hears_a_repeated_sentence_as_the_sentence(encoder, corpus):
+    features = make_recipe("speech-pretrained", model=encoder)[0]
+    clips = [np.tile(SpeechDetector().transform([clip])[0][0], 2) for clip in corpus.data[:6]]
+    once = features.transform(clips)
+    twice = [np.concatenate([clip, np.zeros(20800, np.float32), clip]) for clip in clips]
+    apart, joined = (
+        np.linalg.norm(features.set_params(split_pause=pause).transform(twice) - once) for pause in (0.7, None)
+    )
+    assert apart < joined / 2
 
 
 def pooled(layers):

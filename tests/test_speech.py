@@ -115,6 +115,15 @@ def test_keeping_time_silences_all_else(speech):
     assert np.ptp(muted[~is_speech]) == 0 and not is_speech[:RATE].any()
 
 
+@pytest.mark.parametrize(("pause", "kept"), [(0.6, 0), (1.3, 0.8), (5, 0.8)])
+def test_only_a_long_pause_is_kept_as_a_short_silence(corpus, pause, kept):
+    clip = SpeechDetector().transform(corpus.data[:1])[0][0]
+    recording = np.concatenate([clip, np.zeros(round(pause * RATE), np.float32), clip])
+    cut, shortened = (SpeechDetector(keep_pause=seconds).transform([recording])[0][0] for seconds in (None, 0.8))
+    assert len(shortened) - len(cut) == kept * RATE
+    assert np.ptp(shortened[len(shortened) // 2 :][:4000]) == 0 if kept else np.array_equal(shortened, cut)
+
+
 def test_a_sliding_level_depends_only_on_what_is_near():
     noise = rumble(4 * RATE)
     [(levelled, _)] = LevelNormalizer(window=1).transform([np.concatenate([noise / 100, noise * 0, noise])])

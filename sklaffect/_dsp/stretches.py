@@ -19,7 +19,7 @@ _SYLLABLE_SECONDS, _SYLLABLE_DB = 0.8, 20
 _VOICED_FRAMES, _WAVER = 7, 0.001  # of 10 ms, and the share by which a voice's pitch moves from one to the next
 
 
-def _runs(is_inside: np.ndarray) -> np.ndarray:
+def true_runs(is_inside: np.ndarray) -> np.ndarray:
     """The start and stop of each run of True, as `(runs, 2)`."""
     padded = np.zeros(len(is_inside) + 2, bool)
     padded[1:-1] = is_inside
@@ -33,7 +33,7 @@ def _smoothed(logits: np.ndarray) -> np.ndarray:
 
 def _with_evidence(logits: np.ndarray) -> np.ndarray:
     """The runs of frames that have enough evidence of speech."""
-    runs, seconds = _runs(logits > _MAYBE), len(logits) * _FRAME
+    runs, seconds = true_runs(logits > _MAYBE), len(logits) * _FRAME
     if not len(runs) or (seconds > _WORD_SECONDS and _smoothed(logits).max() < _SURE):
         return runs[:0]
     evidence = np.add.reduceat(np.maximum(logits, 0), runs[:, 0])
@@ -57,7 +57,7 @@ def _lone_syllable(waveform: np.ndarray, logits: np.ndarray) -> np.ndarray:
         return nothing
     levels, best = waveform[: n_frames * HOP].reshape(-1, HOP).std(axis=1), smooth.argmax()
     is_heard = levels > levels[max(best - 5, 0) : best + 6].max() * 10 ** (-_SYLLABLE_DB / 20)
-    start, stop = next(run for run in _runs(is_heard | (smooth >= _UNLIKELY)) if run[1] > best)
+    start, stop = next(run for run in true_runs(is_heard | (smooth >= _UNLIKELY)) if run[1] > best)
     if is_heard.sum() * _FRAME > _SYLLABLE_SECONDS or stop - start < _VOICED_FRAMES / 2:
         return nothing
     return np.array([[start, stop + 1]]) if _wavers(waveform[start * HOP : stop * HOP]) else nothing

@@ -41,6 +41,8 @@ class SpeechDetector(AudioPreprocessor):
     ----------
     max_pause : float, default=0.3
         Pauses up to this many seconds are part of the speech. Longer ones are cut out.
+    keep_pause : float, default=None
+        A pause longer than this many seconds isn't cut out, but becomes a silence of this length.
     margin : float, default=0.02
         Seconds to add to each end of a stretch of speech, for faint consonants and breath.
     top_db : float, default=40
@@ -66,6 +68,7 @@ class SpeechDetector(AudioPreprocessor):
         self,
         *,
         max_pause: float = 0.3,
+        keep_pause: float | None = None,
         margin: float = 0.02,
         top_db: float = 40.0,
         background_db: float | None = None,
@@ -76,6 +79,7 @@ class SpeechDetector(AudioPreprocessor):
     ) -> None:
         super().__init__(sample_rate=sample_rate, max_duration=max_duration, n_jobs=n_jobs)
         self.max_pause = max_pause
+        self.keep_pause = keep_pause
         self.margin = margin
         self.top_db = top_db
         self.background_db = background_db
@@ -86,8 +90,9 @@ class SpeechDetector(AudioPreprocessor):
         check_positive("max_pause", self.max_pause, or_zero=True)
         check_positive("margin", self.margin, or_zero=True)
         check_positive("top_db", self.top_db)
-        if self.background_db is not None:
-            check_positive("background_db", self.background_db)
+        for name in ("keep_pause", "background_db"):
+            if getattr(self, name) is not None:
+                check_positive(name, getattr(self, name))
 
     def find_speech(self, clip: Any) -> list[tuple[float, float]]:
         """The start and end of each stretch of speech in one recording, in seconds. Without speech there are none."""
@@ -124,9 +129,14 @@ class SpeechDetector(AudioPreprocessor):
             remark(NoSpeechWarning)
             return waveform if self.keep_time else waveform[slice(*self._sounding(waveform, sample_rate))]
         speech = np.concatenate([waveform[start:stop] for start, stop in spans])
-        if not self.keep_time:
+        silence = speech.mean(dtype=np.float64)  # zeros would make steps of a DC offset
+        if self.keep_time:
+            muted = np.full_like(waveform, silence)
+            for start, stop in spans:
+                muted[start:stop] = waveform[start:stop]
+            return muted
+        if self.keep_pause is None:
             return speech
-        muted = np.full_like(waveform, speech.mean(dtype=np.float64))  # zeros would make steps of a DC offset
-        for start, stop in spans:
-            muted[start:stop] = waveform[start:stop]
-        return muted
+        (starts, stops), length = np.transpose(spans), round(self.keep_pause * sample_rate)
+        joins = np.cumsum(stops - starts)[:-1]
+        return np.insert(speech, joins[starts[1:] - stops[:-1] > length].repeat(length), silence)

@@ -9,9 +9,10 @@ from sklaffect.preprocessing import AugmentedPipeline, Augmenter, LevelNormalize
 _LEVEL_WINDOW = 2.0  # seconds
 
 
-def speech_alone(*first: Any, top_db: float, noise_db: float) -> Pipeline:
+def speech_alone(*first: Any, top_db: float, noise_db: float, keep_pause: float | None = None) -> Pipeline:
     """A preprocessor that cuts out all but the speech, and brings that to one level."""
-    return make_pipeline(*first, SpeechDetector(top_db=top_db, background_db=30), LevelNormalizer(noise_db=noise_db))
+    detector = SpeechDetector(keep_pause=keep_pause, top_db=top_db, background_db=30)
+    return make_pipeline(*first, detector, LevelNormalizer(noise_db=noise_db))
 
 
 def speech_in_time(noise_db: float) -> Pipeline:

@@ -13,9 +13,9 @@ from sklaffect.recipes._parts import speech_alone, speech_in_time, trained_in_ro
 def speech_pretrained(model: str = DEFAULT_MODEL, task: str = "classification") -> Pipeline:
     """One label, or with `task="regression"` one rating or several, for each utterance."""
     check_choice("task", task, ("classification", "regression"))
-    features = SpeechEmbedding(
-        model, layers=(0.34, 0.42, 0.5, 0.58, 0.66), preprocessor=speech_alone(top_db=55, noise_db=55)
-    )
+    # The encoder hears sentences apart: joined, they give features unlike those of either.
+    speech = speech_alone(top_db=55, noise_db=55, keep_pause=0.8)
+    features = SpeechEmbedding(model, layers=(0.34, 0.42, 0.5, 0.58, 0.66), split_pause=0.7, preprocessor=speech)
     if task == "classification":
         from sklaffect.models import DiscriminantClassifier
 

@@ -16,6 +16,7 @@ from sklaffect.base._cache import ProcessCache
 from sklaffect.base._media import Outcome, Remarked, attempt
 from sklaffect.features._pretrained.pooling import ClockRows, PooledRow
 from sklaffect.features._pretrained.source import Source, locate
+from sklaffect.features._pretrained.utterances import split_utterances
 from sklaffect.io import object_array
 
 if TYPE_CHECKING:
@@ -44,6 +45,9 @@ class SpeechEmbedding(AudioExtractor):
         The statistics over time of each unit, where `step` is None. "weighted" is a mean that favours loud frames.
     padding : (float, float), default=(0, 0)
         Seconds of silence to put before and after each recording. Whisper tells single words far better with some.
+    split_pause : float, default=None
+        Leave out silences of this many seconds, and encode apart the utterances between them, where `step` is None.
+        Silence is 45 dB below the recording's RMS, and an utterance is at least 1.2 s.
     step : float, default=None
         Give a sequence, whose row k is the mean of the frames around `k * step` seconds.
     revision : str, default=None
@@ -65,6 +69,7 @@ class SpeechEmbedding(AudioExtractor):
     """
 
     analysis_rate, min_duration, _together = _RATE, 0.025, 256
+    split_pause: float | None = None  # for models that were saved without one
 
     def __init__(
         self,
@@ -73,6 +78,7 @@ class SpeechEmbedding(AudioExtractor):
         layers: str | float | Sequence[float] = "all",
         pooling: str = "mean+std",
         padding: tuple[float, float] = (0.0, 0.0),
+        split_pause: float | None = None,
         step: float | None = None,
         revision: str | None = None,
         device: Any = "auto",
@@ -85,6 +91,7 @@ class SpeechEmbedding(AudioExtractor):
         self.layers = layers
         self.pooling = pooling
         self.padding = padding
+        self.split_pause = split_pause
         self.step = step
         self.revision = revision
         self.device = device
@@ -99,6 +106,8 @@ class SpeechEmbedding(AudioExtractor):
         if np.shape(self.padding) != (2,) or not all(0 <= seconds <= 30 for seconds in self.padding):
             raise ValueError(f"padding is {self.padding!r}. Give the seconds before and after, such as (0.3, 1.2).")
         check_positive("cache_size", self.cache_size, or_zero=True)
+        if self.split_pause is not None:
+            check_seconds("split_pause", self.split_pause, 0.1, 30)
         if self.step is not None:
             check_seconds("step", self.step, 0.01, 10)
         self._layers()
@@ -172,23 +181,30 @@ class SpeechEmbedding(AudioExtractor):
 
         return load_encoder(self._source(), max(self._layers()), *self._placement())
 
+    def _utterances(self, waveform: np.ndarray) -> list[np.ndarray]:
+        if self.split_pause is None or self.keeps_time:
+            return [waveform]
+        return split_utterances(waveform, _RATE, self.split_pause)
+
     def _embed(self, waveforms: list[np.ndarray]) -> list[np.ndarray]:
         if not waveforms:
             return []
         encoder, pieces, places = self._encoder(), [], []
         hop, middle = encoder.clock
-        pools = [
-            PooledRow(one, _RATE, self.pooling)
-            if self.step is None
-            else ClockRows(count_rows(len(one) / _RATE, self.step), self.step)
-            for one in waveforms
-        ]
+        pools: list[PooledRow | ClockRows] = []
         before, after = (round(seconds * _RATE) for seconds in self.padding)
-        for pool, waveform in zip(pools, waveforms, strict=True):
-            waveform = np.pad(waveform, (before, after)) if before or after else waveform
-            size = -(-len(waveform) // -(-len(waveform) // _CHUNK))
-            pieces += [waveform[start : start + size] for start in range(0, len(waveform), size)]
-            places += [(pool, start - before) for start in range(0, len(waveform), size)]
+        for utterances in map(self._utterances, waveforms):
+            whole, offset = np.concatenate(utterances) if len(utterances) > 1 else utterances[0], 0
+            if self.step is None:
+                pools.append(PooledRow(whole, _RATE, self.pooling))
+            else:
+                pools.append(ClockRows(count_rows(len(whole) / _RATE, self.step), self.step))
+            for utterance in utterances:
+                padded = np.pad(utterance, (before, after)) if before or after else utterance
+                size = -(-len(padded) // -(-len(padded) // _CHUNK))
+                pieces += [padded[start : start + size] for start in range(0, len(padded), size)]
+                places += [(pools[-1], offset + start - before) for start in range(0, len(padded), size)]
+                offset += len(utterance)
         for number, frames in encoder.embed(pieces, self._layers()):
             pool, start = places[number]
             pool.add(frames.flatten(1), (start + middle + hop * np.arange(len(frames))) / _RATE, hop / _RATE)
