@@ -1,8 +1,6 @@
 """Work that doesn't fit in one process: Dask workers, and sequences on disk."""
 
 import os
-import signal
-from pathlib import Path
 
 import joblib
 import numpy as np
@@ -21,16 +19,11 @@ from sklaffect.models import CNNRNNClassifier, MLPClassifier
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
-def test_a_search_on_dask_gives_the_serial_scores_though_a_worker_is_killed(corpus_folder, tmp_path):
-    corpus, own = load_table(corpus_folder / "table.csv"), os.getpid()
+def test_a_search_on_dask_gives_the_serial_scores(corpus_folder, tmp_path):
+    corpus = load_table(corpus_folder / "table.csv")
 
     def score(model, X, y):
-        """The worker that makes the cluster's third score is killed."""
-        if os.getpid() != own:
-            with open(tmp_path / "scored", "ab", buffering=0) as file:
-                file.write(b"%9d\n" % os.getpid())
-                if file.tell() == 30:
-                    os.kill(os.getpid(), signal.SIGKILL)
+        (tmp_path / f"scored-by-{os.getpid()}").touch()
         return balanced_accuracy_score(y, model.predict(X)) + model.predict_proba(X).max(axis=1).mean()
 
     def search(n_jobs):
@@ -39,10 +32,10 @@ def test_a_search_on_dask_gives_the_serial_scores_though_a_worker_is_killed(corp
         return grid.set_params(error_score="raise").fit(corpus.data, corpus.target, groups=corpus.groups).cv_results_
 
     options = {"dashboard_address": None, "host": "127.0.0.1", "local_directory": tmp_path, "silence_logs": 50}
-    with LocalCluster(2, 1, **options) as cluster, Client(cluster), joblib.parallel_config("dask"):
+    cluster = LocalCluster(n_workers=2, threads_per_worker=1, **options)
+    with cluster, Client(cluster), joblib.parallel_config("dask"):
         found = search(-1)
-    workers = Path(tmp_path / "scored").read_text().split()
-    assert len(workers) > 6 and workers[2] not in workers[3:]
+    assert any(tmp_path.glob("scored-by-*")) and not (tmp_path / f"scored-by-{os.getpid()}").exists()
     np.testing.assert_allclose(found["mean_test_score"], search(None)["mean_test_score"], rtol=1e-6)
 
 

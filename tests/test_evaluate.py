@@ -62,7 +62,7 @@ def test_every_figure_agrees_with_scikit_learn(seed):
     assert result.macro_f1 == pytest.approx(metrics.f1_score(y, predicted, average="macro"))
     np.testing.assert_array_equal(result.confusion, metrics.confusion_matrix(y, predicted))
     np.testing.assert_allclose(
-        result.per_class.T, metrics.precision_recall_fscore_support(y, predicted, zero_division=np.nan)
+        result.per_class.T, metrics.precision_recall_fscore_support(y, predicted, average=None, zero_division=np.nan)
     )
     np.testing.assert_allclose(result.probabilities, cross_val_predict(model, X, y, method="predict_proba", **cv))
     for found in (result.per_speaker["accuracy"], result.fold_scores["accuracy"]):

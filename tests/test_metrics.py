@@ -28,7 +28,7 @@ def test_scores_agree_with_their_definitions(lengths, offset, seed):
     true[0][1, 0] = np.nan
     a, b = np.concatenate(true).T, np.concatenate(predicted).T
     joined = concordance_correlation(true, predicted, multioutput="raw_values")
-    np.testing.assert_allclose(joined, list(map(lin, a, b)), atol=1e-7)
+    np.testing.assert_allclose(joined, list(map(lin, a, b, strict=True)), atol=1e-7)
     each = [lin(*pair) for one, other in zip(true, predicted, strict=True) for pair in zip(one.T, other.T, strict=True)]
     assert concordance_correlation(true, predicted, recordings="averaged") == pytest.approx(np.mean(each), abs=1e-7)
     errors = [sklearn.metrics.root_mean_squared_error(x[x == x], y[x == x]) for x, y in zip(a, b, strict=True)]

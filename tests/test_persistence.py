@@ -33,7 +33,7 @@ class Stranger(BaseEstimator):
     [
         make_pipeline(StandardScaler(), SVMRFE(cv=StratifiedKFold(2)), SVMClassifier()).set_output(transform="pandas"),
         make_pipeline(SelectKBest(k=2), CalibratedClassifierCV(SVC())),
-        GridSearchCV(LogisticRegression(), {"C": [1, 2]}, scoring="balanced_accuracy", cv=StratifiedKFold(2)),
+        GridSearchCV(LogisticRegression(), {"alpha": [1, 2]}, scoring="balanced_accuracy", cv=StratifiedKFold(2)),
         VotingClassifier([("a", RandomForestClassifier(3)), ("b", KNeighborsClassifier())], voting="soft"),
     ],
 )

@@ -205,6 +205,7 @@ def test_errors_give_the_remedy(encoder, speech, tmp_path, monkeypatch):
 def test_a_name_gives_the_hubs_commit_or_the_remedy(encoder, tmp_path, monkeypatch):
     import huggingface_hub
 
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_ETAG_TIMEOUT", 10)  # whatever the environment asks for
     config, commit = (encoder / "config.json").read_bytes(), "1f" * 20
 
     class Hub(BaseHTTPRequestHandler):

@@ -1,5 +1,6 @@
 """F0 errors of sklaffect and openSMILE, against Praat and against synthetic voices. Usage: pitch.py EMODB_FOLDER
 
+It needs `pip install praat-parselmouth`, which is under the GPL, and may have to be compiled.
 Both smooth their contour over three frames, so frames next to a change in the reference's voicing aren't scored.
 A gross error is a pitch more than 20% off, among the frames that both the tracker and the reference call voiced.
 """

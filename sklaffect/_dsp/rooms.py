@@ -69,7 +69,7 @@ def room_noise(n: int, rate: int, random: Generator) -> np.ndarray:
     noise = coloured_noise(n, rate, random, random.uniform(-7, 1), ripple_db=4)
     if random.random() < 1 / 3:
         hertz = random.choice([50, 60, 100, 120, random.uniform(40, 300)])
-        noise = with_unit_rms(add_at(noise, hum(n, rate, random, hertz), random.uniform(-15, 10)))
+        noise = with_unit_rms(add_at(noise, hum(n, rate, random, float(hertz)), random.uniform(-15, 10)))
     return noise
 
 

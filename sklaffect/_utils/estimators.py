@@ -20,7 +20,7 @@ def set_params(model: Any, params: Mapping[str, Any]) -> Any:
         known = list(model.get_params())
         try:
             model.set_params(**{name: params[name]})
-        except (ValueError, AttributeError):
+        except ValueError, AttributeError:
             if name in known:
                 raise
             closest = [other for other in known if other.endswith(f"__{name}")]

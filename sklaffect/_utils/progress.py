@@ -2,14 +2,11 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TypeVar
 
 from tqdm import tqdm
 
-T = TypeVar("T")
 
-
-def progress(items: Iterable[T], *, total: int | None, label: str, unit: str, show: bool) -> Iterable[T]:
+def progress[T](items: Iterable[T], *, total: int | None, label: str, unit: str, show: bool) -> Iterable[T]:
     """Pass `items` through. With `show`, draw a bar on standard error once they have taken a second."""
     interval = 0.1 if sys.stderr.isatty() else 2  # a log keeps every redrawing
     return (

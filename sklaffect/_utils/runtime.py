@@ -25,7 +25,7 @@ def resolve_device(device: Any) -> torch.device:
         device = "cuda" if torch.cuda.is_available() else "cpu"
     try:
         chosen = torch.device(device)
-    except (RuntimeError, TypeError):
+    except RuntimeError, TypeError:
         raise ValueError(f"device is {device!r}. Give 'auto', 'cpu', 'cuda' or a card such as 'cuda:1'.") from None
     if not is_available(chosen):
         raise ValueError(f"device is {device!r}, and torch {torch.__version__} finds none here. Give 'auto' or 'cpu'.")

@@ -57,7 +57,7 @@ def digest(clip: Any) -> str | None:
                 return hashlib.file_digest(file, "sha256").hexdigest()
         samples, rate = clip if has_rate(clip) else (clip, None)
         return joblib.hash((np.asarray(samples), rate), hash_name="sha1")
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

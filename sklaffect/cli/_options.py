@@ -30,7 +30,7 @@ def _parse_pairs(context: click.Context, option: click.Parameter, pairs: tuple[s
 def _literal(text: str) -> Any:
     try:
         return ast.literal_eval({"true": "True", "false": "False", "none": "None"}.get(text, text))
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         return text
 
 

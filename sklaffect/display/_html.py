@@ -49,7 +49,7 @@ def _cell(value: Any, shade: float | None) -> str:
 def table(frame: pd.DataFrame, *, shaded: bool = False) -> str:
     """A frame with its index. `shaded` colours each cell by its share of its row."""
     kinds = ["text" if isinstance(value, str) else "" for value in frame.iloc[0]]
-    head = tag("th", frame.index.name or "") + "".join(map(tag, ["th"] * len(kinds), frame.columns, kinds))
+    head = tag("th", frame.index.name or "") + "".join(map(tag, ["th"] * len(kinds), frame.columns, kinds, strict=True))
     rows = [
         tag("th", name) + "".join(_cell(value, value / max(sum(values), 1) if shaded else None) for value in values)
         for name, *values in frame.itertuples(name=None)

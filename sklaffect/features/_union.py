@@ -52,7 +52,7 @@ class AudioUnion(AudioExtractor):
     def _named(self) -> dict[str, Any]:
         try:
             return dict(self.branches)
-        except (TypeError, ValueError):  # which `fit` and `transform` explain
+        except TypeError, ValueError:  # which `fit` and `transform` explain
             return {}
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:

@@ -22,13 +22,13 @@ class EpisodicAccuracy(NamedTuple):
     per_class: pd.Series
 
     @classmethod
-    def of(cls, per_class: pd.Series) -> "EpisodicAccuracy":
+    def of(cls, per_class: pd.Series) -> EpisodicAccuracy:
         """From each class's accuracy."""
         mean, margin = float(per_class.mean()), float(stdtrit(len(per_class) - 1, 0.975) * per_class.sem())
         return cls(mean, max(mean - margin, 0.0), min(mean + margin, 1.0), per_class)
 
     @classmethod
-    def of_answers(cls, answers: pd.DataFrame) -> "EpisodicAccuracy":
+    def of_answers(cls, answers: pd.DataFrame) -> EpisodicAccuracy:
         """From each query's `label` and `answer`."""
         return cls.of((answers["label"] == answers["answer"]).groupby(answers["label"].to_numpy()).mean())
 

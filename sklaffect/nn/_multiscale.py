@@ -78,7 +78,7 @@ class MultiscaleCNNBiLSTM(nn.Module):
                 n_in, n_joined = n_joined, max(_rounded(full * width, 16), n_joined + len(kernel_sizes))
                 layers += [_Stage(n_in, n_joined, kernel_sizes, pool_first)]
                 layers += [_Residual(n_joined) for _ in range(depth)]
-            self.cnn = nn.Sequential(*layers).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+            self.cnn = nn.Sequential(*layers).to(memory_format=torch.channels_last)
         n_cells = self.grid[0] * self.grid[1]
         if bilstm:
             n_made = _rounded(_GRID_CHANNELS * width, 2)

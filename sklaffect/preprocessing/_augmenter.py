@@ -94,7 +94,7 @@ class Augmenter(AudioPreprocessor):
             if span is not None and not (np.shape(span) == (2,) and least <= span[0] <= span[1] <= most):
                 raise ValueError(f"{name} must be None or (low, high) within {least} to {most}, but it is {span!r}.")
 
-    def _seeded(self, count: int) -> list["Augmenter"]:
+    def _seeded(self, count: int) -> list[Augmenter]:
         """Copies that perturb whatever they transform, each in its own way."""
         random, copies = check_random_state(self.random_state), [copy(self) for _ in range(count)]
         for number, one in enumerate(copies):

@@ -1,14 +1,12 @@
 """Moving and partly hiding a network's training pictures."""
 
 import math
-from typing import TYPE_CHECKING
 
 from sklearn.base import BaseEstimator
+lazy import torch
+lazy from torch import Tensor
 
 from sklaffect._utils.messages import check_positive, check_share
-
-if TYPE_CHECKING:
-    from torch import Tensor
 
 
 class ImageJitter(BaseEstimator):
@@ -35,9 +33,8 @@ class ImageJitter(BaseEstimator):
         self.mirror = mirror
         self.erase = erase
 
-    def __call__(self, x: "Tensor") -> "Tensor":
+    def __call__(self, x: Tensor) -> Tensor:
         """Change each of `(batch, channels, height, width)` in its own way."""
-        import torch
         from torch.nn import functional
 
         check_positive("rotation", self.rotation, or_zero=True)

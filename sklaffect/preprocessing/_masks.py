@@ -1,13 +1,10 @@
 """Hiding parts of a network's training batches."""
 
-from typing import TYPE_CHECKING
-
 from sklearn.base import BaseEstimator
+lazy import torch
+lazy from torch import Tensor
 
 from sklaffect._utils.messages import check_positive, check_share
-
-if TYPE_CHECKING:
-    from torch import Tensor
 
 
 class FeatureMasker(BaseEstimator):
@@ -32,7 +29,7 @@ class FeatureMasker(BaseEstimator):
         self.feature_masks = feature_masks
         self.feature_share = feature_share
 
-    def __call__(self, x: "Tensor", lengths: "Tensor") -> "Tensor":
+    def __call__(self, x: Tensor, lengths: Tensor) -> Tensor:
         """Mask `x`, `(batch, frames, features)`, whose sequences have these `lengths`."""
         for axis in ("time", "feature"):
             check_positive(f"{axis}_masks", getattr(self, f"{axis}_masks"), whole=True, or_zero=True)
@@ -44,10 +41,8 @@ class FeatureMasker(BaseEstimator):
         return x * frames[:, :, None] * features[:, None, :]
 
 
-def _kept(lengths: "Tensor", size: int, n_masks: int, share: float) -> "Tensor":
+def _kept(lengths: Tensor, size: int, n_masks: int, share: float) -> Tensor:
     """`(batch, size)`, with 0 in `n_masks` random runs within each length and 1 elsewhere."""
-    import torch
-
     draws, lengths = torch.rand(2, len(lengths), n_masks, 1, device=lengths.device), lengths[:, None, None]
     widths = draws[0] * share * lengths
     offsets = torch.arange(size, device=lengths.device) + 0.5 - draws[1] * (lengths - widths)

@@ -1,13 +1,10 @@
 """Stretching and shifting a network's training batches."""
 
-from typing import TYPE_CHECKING
-
 from sklearn.base import BaseEstimator
+lazy import torch
+lazy from torch import Tensor
 
 from sklaffect._utils.messages import check_positive, check_share
-
-if TYPE_CHECKING:
-    from torch import Tensor
 
 
 class RandomWarp(BaseEstimator):
@@ -30,10 +27,8 @@ class RandomWarp(BaseEstimator):
         self.frequency = frequency
         self.colour = colour
 
-    def __call__(self, x: "Tensor", lengths: "Tensor | None" = None) -> "Tensor":
+    def __call__(self, x: Tensor, lengths: Tensor | None = None) -> Tensor:
         """Warp `x`: `(batch, channels, frames, bands)`, or padded `(batch, frames, bands)` with these `lengths`."""
-        import torch
-
         if lengths is not None:
             return self(x[:, None])[:, 0] * (torch.arange(x.shape[1], device=x.device) < lengths[:, None])[..., None]
 
@@ -46,16 +41,14 @@ class RandomWarp(BaseEstimator):
         return x + _smooth(torch.randn(len(x), 1, 5, device=x.device) * self.colour, x.shape[3])[:, None]
 
 
-def _smooth(knots: "Tensor", size: int) -> "Tensor":
+def _smooth(knots: Tensor, size: int) -> Tensor:
     from torch.nn import functional
 
     return functional.interpolate(knots, size, mode="linear", align_corners=True)
 
 
-def _resample(x: "Tensor", share: float) -> "Tensor":
+def _resample(x: Tensor, share: float) -> Tensor:
     """Each item with its next-to-last axis interpolated at randomly moved places."""
-    import torch
-
     n, _, size, _ = x.shape
     moves = _smooth((2 * torch.rand(n, 1, 3, device=x.device) - 1) * share * size, size)
     places = (torch.arange(size, device=x.device) + moves).clamp(0, size - 1)[..., None]

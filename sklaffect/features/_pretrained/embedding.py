@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import Tags
@@ -18,9 +18,7 @@ from sklaffect.features._pretrained.pooling import ClockRows, PooledRow
 from sklaffect.features._pretrained.source import Source, locate
 from sklaffect.features._pretrained.utterances import split_utterances
 from sklaffect.io import object_array
-
-if TYPE_CHECKING:
-    from sklaffect.features._pretrained.encoders import Encoder
+lazy from sklaffect.features._pretrained.encoders import Encoder, load_encoder  # imports torch and transformers
 
 DEFAULT_MODEL = "openai/whisper-small"
 _RATE = 16000
@@ -176,9 +174,7 @@ class SpeechEmbedding(AudioExtractor):
     def _transform_clip(self, waveform: np.ndarray, sample_rate: int) -> np.ndarray:
         return self._embed([waveform])[0]
 
-    def _encoder(self) -> "Encoder":
-        from sklaffect.features._pretrained.encoders import load_encoder  # imports torch and transformers
-
+    def _encoder(self) -> Encoder:
         return load_encoder(self._source(), max(self._layers()), *self._placement())
 
     def _utterances(self, waveform: np.ndarray) -> list[np.ndarray]:

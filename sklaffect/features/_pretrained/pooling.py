@@ -1,14 +1,12 @@
 """An encoder's frames to a recording's result, a piece at a time, so that a long one's frames are never all held."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-
-if TYPE_CHECKING:
-    from torch import Tensor
+lazy from torch import Tensor
 
 
-def _weighted_sums(weights: np.ndarray, frames: "Tensor") -> np.ndarray:
+def _weighted_sums(weights: np.ndarray, frames: Tensor) -> np.ndarray:
     return (frames.new_tensor(weights) @ frames).numpy(force=True)
 
 
@@ -19,7 +17,7 @@ class PooledRow:
         self.waveform, self.rate, self.pooling, self.weight = waveform, rate, pooling, 0.0
         self.moments: Any = 0
 
-    def add(self, frames: "Tensor", times: np.ndarray, hop: float) -> None:
+    def add(self, frames: Tensor, times: np.ndarray, hop: float) -> None:
         weights, frames = np.ones(len(times)), frames.double()
         if self.pooling == "weighted":
             places = np.rint(times[:, None] * self.rate).astype(int) + np.arange(round(hop * self.rate))
@@ -41,7 +39,7 @@ class ClockRows:
         self.edges, self.weights = (np.arange(n_rows + 1) - 0.5) * step, np.zeros(n_rows)
         self.sums: Any = None
 
-    def add(self, frames: "Tensor", times: np.ndarray, hop: float) -> None:
+    def add(self, frames: Tensor, times: np.ndarray, hop: float) -> None:
         if self.sums is None:
             self.sums = np.zeros((len(self.weights), frames.shape[1]), np.float32)
         for start in range(0, len(times), 128):  # keeps the weights' matrix narrow

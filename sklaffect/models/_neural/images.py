@@ -17,7 +17,7 @@ _LEAST_CONTRAST = 0.02  # keeps a blank picture's noise from being stretched
 class Pictures(Rows):
     """Pictures, each brought to one brightness and contrast as its batch is drawn."""
 
-    def __init__(self, X: np.ndarray, y: np.ndarray | None, network: "BaseImageClassifier") -> None:
+    def __init__(self, X: np.ndarray, y: np.ndarray | None, network: BaseImageClassifier) -> None:
         super().__init__(X, y, network.device_)
         self.augment = network.augment
 

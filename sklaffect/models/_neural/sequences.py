@@ -28,7 +28,7 @@ def _as_list(augment: Any) -> list[Any]:
 class Sequences(Rows):
     """Standardised sequences, end to end in one tensor. A batch holds sequences of like length, padded with zeros."""
 
-    def __init__(self, X: np.ndarray, y: np.ndarray | None, network: "SequenceNetwork") -> None:
+    def __init__(self, X: np.ndarray, y: np.ndarray | None, network: SequenceNetwork) -> None:
         self.mean, self.scale, self.augment = network.feature_mean_, network.feature_scale_, _as_list(network.augment)
         self.lengths = torch.tensor([len(sequence) for sequence in X])
         self.starts = self.lengths.cumsum(0) - self.lengths

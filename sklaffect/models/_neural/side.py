@@ -13,7 +13,7 @@ from sklaffect.models._neural.sequences import SequenceNetwork, Sequences
 
 
 class _WithSide(Sequences):
-    def __init__(self, X: np.ndarray, y: np.ndarray | None, network: "SideInput") -> None:
+    def __init__(self, X: np.ndarray, y: np.ndarray | None, network: SideInput) -> None:
         super().__init__(object_array(sequence for sequence, _ in X), y, network)
         self.X, self.side = X, torch.from_numpy(network.side_scaler_.transform(np.stack([side for _, side in X])))
 

@@ -36,7 +36,7 @@ def _levels_are_alike(traces: np.ndarray) -> bool:
 class Traces(Sequences):
     """Sequences with a target for each frame. The frames are delayed to meet their targets."""
 
-    def __init__(self, X: np.ndarray, y: np.ndarray | None, network: "BaseSequenceRegressor") -> None:
+    def __init__(self, X: np.ndarray, y: np.ndarray | None, network: BaseSequenceRegressor) -> None:
         self.delay, self.adapt = network.delay_rows_, network.adapt_ and network.adapt_ / network.step
         super().__init__(X, y, network)
 
