@@ -20,6 +20,7 @@ from sklaffect.exceptions import EncoderError
 from sklaffect.features._pretrained.source import Source, unreachable
 
 _PADDED_TO = 8  # frames. A clip's padding depends on its own length alone, so its batch can't change its sums.
+_MEL_PADDED_TO = 128
 _FRAMES_AT_ONCE = {"cpu": 1024, "cuda": 16384}
 
 
@@ -114,7 +115,11 @@ class _Whisper(Encoder):
 
     def _frames(self, waveform: np.ndarray) -> Tensor:
         encoder, mel = self.model.encoder, self._inputs(waveform, padding="longest", return_attention_mask=False)
-        x = functional.gelu(encoder.conv2(functional.gelu(encoder.conv1(mel))))[0].T
+        # oneDNN keeps a kernel for each length that it meets, and with many the heap fragments by gigabytes.
+        length = mel.shape[2]
+        x = functional.gelu(encoder.conv1(functional.pad(mel, (0, -length % _MEL_PADDED_TO))))
+        x[..., length:] = 0
+        x = functional.gelu(encoder.conv2(x))[0, :, : (length + 1) // 2].T
         return x + encoder.embed_positions.weight[: len(x)]
 
     def _layers(self, x: Tensor, is_inside: Tensor) -> list[Tensor]:
