@@ -5,6 +5,7 @@ import math
 from sklearn.base import BaseEstimator
 lazy import torch
 lazy from torch import Tensor
+lazy from torch.nn import functional
 
 from sklaffect._utils.messages import check_positive, check_share
 
@@ -35,8 +36,6 @@ class ImageJitter(BaseEstimator):
 
     def __call__(self, x: Tensor) -> Tensor:
         """Change each of `(batch, channels, height, width)` in its own way."""
-        from torch.nn import functional
-
         check_positive("rotation", self.rotation, or_zero=True)
         for name in ("zoom", "shift", "erase"):
             check_share(name, getattr(self, name), or_zero=True)

@@ -3,6 +3,7 @@
 from sklearn.base import BaseEstimator
 lazy import torch
 lazy from torch import Tensor
+lazy from torch.nn import functional
 
 from sklaffect._utils.messages import check_positive, check_share
 
@@ -42,8 +43,6 @@ class RandomWarp(BaseEstimator):
 
 
 def _smooth(knots: Tensor, size: int) -> Tensor:
-    from torch.nn import functional
-
     return functional.interpolate(knots, size, mode="linear", align_corners=True)
 
 

@@ -70,7 +70,7 @@ class Encoder(ABC):
 
     @abstractmethod
     def _frames(self, waveform: np.ndarray) -> Tensor:
-        """One clip's `(frames, size)` before the blocks. Convolutions and their norms never see padding."""
+        """One clip's `(frames, size)` before the blocks. No padding may change its values."""
 
     @abstractmethod
     def _layers(self, x: Tensor, is_inside: Tensor) -> list[Tensor]:
